@@ -12,7 +12,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from elbowroom import params, paths, stages
-from elbowroom.tables.customers import Customers
+from elbowroom.data.customers import Customers
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"

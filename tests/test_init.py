@@ -11,8 +11,8 @@ from test_lines import LINES, invoices
 from elbowroom import params
 from elbowroom.errors import UserError
 from elbowroom.params import Data
-from elbowroom.tables.formats import open_source
-from elbowroom.tables.proposal import propose
+from elbowroom.proposal import propose
+from elbowroom.read import open_source
 
 
 def proposed(path, scratch):

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elbowroom.errors import UserError
-from elbowroom.tables.dates import EPOCH, days_only, readings
-from elbowroom.tables.numbers import parse
+from elbowroom.read.dates import EPOCH, days_only, readings
+from elbowroom.read.numbers import parse
 
 MARKS = [
     (".", ""),

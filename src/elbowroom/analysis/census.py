@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from elbowroom.data import database
+from elbowroom.data.customers import Customers, Part, write_part
 from elbowroom.display import progress
 from elbowroom.segments.assign import BORDERLINE, assign
 from elbowroom.segments.model import Model
-from elbowroom.tables import whole
-from elbowroom.tables.customers import Customers, Part, write_part
 
 FAR = 3.0  # times the customers' root-mean-square distance from their centres
 LISTED = 12
@@ -61,9 +61,11 @@ def _breakdown(db: Any, column: str, k: int) -> dict[str, Any]:
 def take(customers: Customers, model: Model, typical: float, scratch: Path) -> dict[str, Any]:
     """`typical` is the root-mean-square distance of a customer from its centre."""
     k, columns = len(model.centres), [f"f{j}" for j in range(len(customers.features))]
-    with whole.database(scratch, customers=customers.spread().map(_annotate, model, scratch)) as db:
+    with database.connect(
+        scratch, customers=customers.spread().map(_annotate, model, scratch)
+    ) as db:
         medians = [
-            (whole.medians(db, column, "place"), whole.medians(db, column)[0])
+            (database.medians(db, column, "place"), database.medians(db, column)[0])
             for column in progress(columns, "medians", len(columns))
         ]
         return {

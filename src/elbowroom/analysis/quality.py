@@ -8,12 +8,12 @@ import numpy as np
 from elbowroom.analysis.silhouette import silhouettes
 from elbowroom.analysis.stability import TOO_SMALL, stabilities
 from elbowroom.arrays import Array
+from elbowroom.data.customers import Customers
 from elbowroom.engine.block import nearest
 from elbowroom.engine.sample import Sample
 from elbowroom.segments.assign import assign
 from elbowroom.segments.blocks import sample_of
 from elbowroom.segments.model import Model
-from elbowroom.tables.customers import Customers
 
 EXACT = 10_000  # customers up to which all of them are used
 SAMPLE = 5000

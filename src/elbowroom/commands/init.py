@@ -10,14 +10,14 @@ from typing import Any
 from elbowroom import params
 from elbowroom.commands import scaffold
 from elbowroom.commands.project import READING, with_options
+from elbowroom.data.customers import Customers
+from elbowroom.data.loading import load
 from elbowroom.display import table
 from elbowroom.errors import UserError, counted
 from elbowroom.outputs import remove, scratch
 from elbowroom.params import Data
-from elbowroom.tables.customers import Customers
-from elbowroom.tables.formats import open_source
-from elbowroom.tables.loading import load
-from elbowroom.tables.proposal import propose
+from elbowroom.proposal import propose
+from elbowroom.read import open_source
 
 
 def _trial(data: Data, missing: str) -> Customers:

@@ -8,16 +8,16 @@ import pyarrow as pa
 
 from elbowroom import params, paths
 from elbowroom.commands.project import check_out, current_results
+from elbowroom.data import database
+from elbowroom.data.customers import Customers
+from elbowroom.data.export import export
 from elbowroom.display import table
 from elbowroom.errors import UserError, counted, quoted
 from elbowroom.outputs import scratch
+from elbowroom.read.source import PART_ROWS
 from elbowroom.segments import baseline
 from elbowroom.segments.comparison import list_today, same_ids
 from elbowroom.segments.wording import title
-from elbowroom.tables import whole
-from elbowroom.tables.customers import Customers
-from elbowroom.tables.export import export
-from elbowroom.tables.formats.source import PART_ROWS
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
         today = (
             Customers.open(paths.CUSTOMERS).spread().map(list_today, paths.LABELS.absolute(), spill)
         )
-        with whole.database(spill, earlier=[pinned.customers], today=today) as db:
+        with database.connect(spill, earlier=[pinned.customers], today=today) as db:
             db.execute(
                 f"""CREATE VIEW moves AS
                     SELECT coalesce(today.id, earlier.id) AS id, earlier.segment AS "before",

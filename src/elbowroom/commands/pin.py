@@ -10,14 +10,14 @@ import pyarrow as pa
 
 from elbowroom import paths
 from elbowroom.commands.project import current_results
+from elbowroom.data.customers import Customers
+from elbowroom.data.export import export
 from elbowroom.display import table
 from elbowroom.errors import UserError, quoted
 from elbowroom.outputs import atomic, digest, remove
 from elbowroom.segments import baseline, labels
 from elbowroom.segments.baseline import Baseline
 from elbowroom.segments.model import Model
-from elbowroom.tables.customers import Customers
-from elbowroom.tables.export import export
 
 LONGEST_NAME = 80
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from elbowroom import params, paths
+from elbowroom.data.export import check_ending
 from elbowroom.errors import UserError
 from elbowroom.params import Data
 from elbowroom.segments import baseline
 from elbowroom.segments.model import Model
-from elbowroom.tables.export import check_ending
 
 READING = ("encoding", "sheet", "decimal", "day_first")
 

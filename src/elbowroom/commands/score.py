@@ -9,6 +9,9 @@ import pyarrow as pa
 
 from elbowroom import params, paths
 from elbowroom.commands.project import check_out, with_options
+from elbowroom.data.customers import Part
+from elbowroom.data.export import export
+from elbowroom.data.loading import load
 from elbowroom.display import progress
 from elbowroom.engine import threads
 from elbowroom.errors import UserError, counted
@@ -18,9 +21,6 @@ from elbowroom.segments.assign import BORDERLINE, assign
 from elbowroom.segments.baseline import names_for
 from elbowroom.segments.blocks import sample_of
 from elbowroom.segments.model import Model
-from elbowroom.tables.customers import Part
-from elbowroom.tables.export import export
-from elbowroom.tables.loading import load
 
 
 def _scored(part: Part, model: Model, names: list[str]) -> pa.RecordBatch:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.data.customers import Customers
+from elbowroom.data.lines import RFM
 from elbowroom.segments.model import Model
 from elbowroom.segments.wording import title
-from elbowroom.tables.customers import Customers
-from elbowroom.tables.lines import RFM
 
 # Okabe and Ito's colours, then Paul Tol's muted ones; both are safe for colour-blind readers.
 COLOURS = (

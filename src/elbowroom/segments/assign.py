@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.data.customers import Part
 from elbowroom.engine.block import errors, nearest
 from elbowroom.segments.scaling import Scaling
-from elbowroom.tables.customers import Part
 
 BORDERLINE = 0.9  # of the distance to the runner-up
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.data.customers import Customers, Part
 from elbowroom.engine import cluster, threads
 from elbowroom.engine.block import Block, cut
 from elbowroom.engine.sample import Favour, Sample, draw
@@ -16,7 +17,6 @@ from elbowroom.engine.spread import Spread
 from elbowroom.engine.table import Table
 from elbowroom.outputs import scratch
 from elbowroom.segments.scaling import Scaling
-from elbowroom.tables.customers import Customers, Part
 
 IN_MEMORY = 2**25  # cells; a larger table is mapped from disk
 

@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.arrays import Array
+from elbowroom.data import database
+from elbowroom.data.customers import Customers, Part, write_part
 from elbowroom.errors import UserError
 from elbowroom.params import Data
+from elbowroom.read import header
 from elbowroom.segments import labels
 from elbowroom.segments.assign import assign
 from elbowroom.segments.baseline import Baseline
 from elbowroom.segments.model import Model
 from elbowroom.segments.overlap import cross, match
-from elbowroom.tables import whole
-from elbowroom.tables.customers import Customers, Part, write_part
-from elbowroom.tables.formats import header
 
 
 def _sensible(shared: Array | None, old: Model) -> Array | None:
@@ -69,7 +69,7 @@ class Comparison:
     def _joined(self, before: list[Path]) -> Array | None:
         today = self.customers.spread().map(list_today, self.labels, self.scratch)
         shared = np.zeros((len(self.old.numbers), self.k), int)
-        with whole.database(self.scratch, earlier=before, today=today) as db:
+        with database.connect(self.scratch, earlier=before, today=today) as db:
             query = """SELECT earlier.segment, today.segment, count(*)
                        FROM earlier JOIN today ON trim(earlier.id) = trim(today.id) GROUP BY ALL"""
             for number, place, count in db.execute(query).fetchall():
@@ -90,7 +90,7 @@ class Comparison:
         return _sensible(self._under_old_model(), self.old)
 
     def _under_old_model(self) -> Array | None:
-        from elbowroom.tables.loading import load
+        from elbowroom.data.loading import load
 
         old, features = self.old, self.old.scaling.features
         places = {header.key(name): j for j, name in enumerate(self.customers.features)}

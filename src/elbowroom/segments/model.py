@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from elbowroom.data.customers import Learned
 from elbowroom.errors import UserError
 from elbowroom.outputs import read_json, to_json, write_json
 from elbowroom.params import Lines
 from elbowroom.segments.scaling import Scaling
-from elbowroom.tables.customers import Learned
 
 FORMAT = 1
 

@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.arrays import Array
+from elbowroom.data import database
+from elbowroom.data.customers import Customers, Part, write_part
 from elbowroom.engine import exact
 from elbowroom.engine.spread import Spread
 from elbowroom.errors import UserError
 from elbowroom.segments import transforms
-from elbowroom.tables import whole
-from elbowroom.tables.customers import Customers, Part, write_part
 
 NOISE = 2.0**-49  # a range this small beside the values is rounding, not variation
 
@@ -136,10 +136,10 @@ def learn(customers: Customers, transform: str, set_aside: float, scratch: Path)
     if transform != "none":
         scaling = replace(scaling, ruler=measure(scaling.kept))
     if count := int(Decimal(repr(set_aside)) * customers.rows):
-        with whole.database(
+        with database.connect(
             scratch, customers=parts.map(_write_extremeness, scaling, scratch)
         ) as db:
-            limit = whole.nth_largest(db, "extremeness", count)
+            limit = database.nth_largest(db, "extremeness", count)
         scaling = replace(scaling, everyone=scaling.ruler, limit=limit)
         scaling = replace(scaling, ruler=measure(scaling.kept))
     return scaling

@@ -7,9 +7,9 @@ import numpy as np
 
 from elbowroom import paths
 from elbowroom.arrays import Array
+from elbowroom.data.customers import Customers, Part
 from elbowroom.engine import exact
 from elbowroom.segments import labels
-from elbowroom.tables.customers import Customers, Part
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from elbowroom import paths
 from elbowroom.arrays import Array
+from elbowroom.data.customers import Part
 from elbowroom.display import percent, progress
 from elbowroom.engine.solution import size_ranks
 from elbowroom.engine.solver import Solver
@@ -22,7 +23,6 @@ from elbowroom.segments.model import Model
 from elbowroom.segments.scaling import Scaling
 from elbowroom.segments.wording import changes_in_words
 from elbowroom.stages import inputs
-from elbowroom.tables.customers import Part
 
 
 def _label(part: Part, scaling: Scaling, centres: Array, folder: Path) -> Array:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from elbowroom import paths
+from elbowroom.data.customers import Customers
 from elbowroom.engine.solution import Solution
 from elbowroom.outputs import read_json
 from elbowroom.segments.scaling import Scaling
-from elbowroom.tables.customers import Customers
 
 
 def customers() -> Customers:

@@ -1,11 +1,11 @@
 """Read and check the input. Nothing here is in git, so a bad table leaves metrics/ as it was."""
 
 from elbowroom import paths
+from elbowroom.data.loading import load
 from elbowroom.errors import counted
 from elbowroom.outputs import atomic, scratch
 from elbowroom.params import Params
 from elbowroom.segments import baseline
-from elbowroom.tables.loading import load
 
 
 def run(params: Params) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 from elbowroom import paths
 from elbowroom.outputs import digest, read_json, write_text
 from elbowroom.params import Params
+from elbowroom.read import parquet_files
 from elbowroom.report.facts import Facts
 from elbowroom.report.page import render
 from elbowroom.segments.model import Model
 from elbowroom.stages import inputs
-from elbowroom.tables.formats import parquet_files
 
 
 def _parameters(params: Params) -> dict[str, str]:

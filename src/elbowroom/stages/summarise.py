@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom import paths
+from elbowroom.data.customers import Part
+from elbowroom.data.export import export
 from elbowroom.display import number, percent, table
 from elbowroom.engine import threads
 from elbowroom.errors import counted
@@ -13,8 +15,6 @@ from elbowroom.segments import labels
 from elbowroom.segments.model import Model
 from elbowroom.segments.sums import add_up
 from elbowroom.stages import inputs
-from elbowroom.tables.customers import Part
-from elbowroom.tables.export import export
 
 SMALLEST_IN_GIT = 5  # the means of fewer customers come too near their rows
 SHOWN_FEATURES = 8

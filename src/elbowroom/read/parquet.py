@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from elbowroom.errors import UserError
-from elbowroom.tables.formats import header
-from elbowroom.tables.formats.source import PART_ROWS, Batch, Piece, Source, check_width
+from elbowroom.read import header
+from elbowroom.read.source import PART_ROWS, Batch, Piece, Source, check_width
 
 
 @contextmanager

@@ -13,9 +13,9 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from elbowroom.errors import UserError, quoted
-from elbowroom.tables.formats import header, merged
-from elbowroom.tables.formats.grid import Chunk, Grid
-from elbowroom.tables.formats.source import PART_ROWS, check_width
+from elbowroom.read import header, merged
+from elbowroom.read.grid import Chunk, Grid
+from elbowroom.read.source import PART_ROWS, check_width
 
 MOST_UNPACKED = 2**30
 MOST_CELLS = 50_000_000

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.errors import quoted
-from elbowroom.tables.formats import header
-from elbowroom.tables.formats.source import LONGEST_CELL, Batch, Piece, Source, first
+from elbowroom.read import header
+from elbowroom.read.source import LONGEST_CELL, Batch, Piece, Source, first
 
 Chunk = tuple[pa.RecordBatch, Array]  # cells, and each row's number
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elbowroom.errors import quoted
-from elbowroom.tables.cells import without_blanks
-from elbowroom.tables.formats.source import Batch, Source, first
+from elbowroom.read.cells import without_blanks
+from elbowroom.read.source import Batch, Source, first
 
 EPOCH = date(1970, 1, 1).toordinal()
 EXCEL_EPOCH = 25569  # a spreadsheet's number for 1 January 1970

@@ -7,10 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from elbowroom.errors import UserError
-from elbowroom.tables.formats.header import is_number
-from elbowroom.tables.formats.source import Source
-from elbowroom.tables.naming import named
-from elbowroom.tables.roles import FEW, Column, role, survey
+from elbowroom.proposal.naming import named
+from elbowroom.proposal.roles import FEW, Column, role, survey
+from elbowroom.read.header import is_number
+from elbowroom.read.source import Source
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.errors import quoted
-from elbowroom.tables.formats.source import Batch, Source, first, holds
+from elbowroom.read.source import Batch, Source, first, holds
 
 LARGEST = 1e100
 SURVEY_ROWS = 2000

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from elbowroom.errors import UserError
 from elbowroom.params import Data
-from elbowroom.tables.formats.source import Source
+from elbowroom.read.source import Source
 
 TEXT = (".csv", ".tsv", ".txt")
 WORKBOOK = (".xlsx", ".xlsm")
@@ -29,15 +29,15 @@ def open_source(data: Data, wanted: list[str], scratch: Path) -> Source:
     if not path.exists():
         raise UserError(f"{path}: no such file. Check the path, or fetch it with `dvc pull`.")
     if path.is_dir() or ending in PARQUET:
-        from elbowroom.tables.formats.parquet import Parquet
+        from elbowroom.read.parquet import Parquet
 
         return Parquet(path, parquet_files(path))
     if ending in WORKBOOK:
-        from elbowroom.tables.formats.workbook import Workbook
+        from elbowroom.read.workbook import Workbook
 
         return Workbook(path, data.sheet, wanted)
     if ending in TEXT:
-        from elbowroom.tables.formats.text import Text
+        from elbowroom.read.delimited import Text
 
         return Text(path, data.encoding, wanted, scratch)
     raise UserError(f"{path}: cannot read this kind of file. Save it as .csv, .xlsx or .parquet.")

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
+from elbowroom.data import totals
 from elbowroom.errors import quoted
-from elbowroom.tables import dates, numbers, totals
-from elbowroom.tables.cells import without_blanks
-from elbowroom.tables.formats.source import Source
-from elbowroom.tables.naming import named
+from elbowroom.proposal.naming import named
+from elbowroom.read import dates, numbers
+from elbowroom.read.cells import without_blanks
+from elbowroom.read.source import Source
 
 SEEN_CELLS = 4_000_000  # roles are judged on the start of the file
 FEW = 5  # whole numbers with this few values are codes

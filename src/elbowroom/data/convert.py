@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
+from elbowroom.data import totals
+from elbowroom.data.customers import Part, write_part
 from elbowroom.params import Data
-from elbowroom.tables import totals
-from elbowroom.tables.cells import without_blanks
-from elbowroom.tables.customers import Part, write_part
-from elbowroom.tables.dates import Dates
-from elbowroom.tables.formats import header
-from elbowroom.tables.formats.source import Batch, Piece, Source
-from elbowroom.tables.numbers import Numbers
+from elbowroom.read import header
+from elbowroom.read.cells import without_blanks
+from elbowroom.read.dates import Dates
+from elbowroom.read.numbers import Numbers
+from elbowroom.read.source import Batch, Piece, Source
 
 
 def asked(data: Data) -> dict[str, str]:

@@ -7,12 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from elbowroom.data.customers import Customers, Learned, Part, write_part
 from elbowroom.errors import UserError, counted, quoted
 from elbowroom.params import Data, Lines
-from elbowroom.tables.customers import Customers, Learned, Part, write_part
-from elbowroom.tables.dates import EPOCH
-from elbowroom.tables.formats import header
-from elbowroom.tables.formats.source import PART_ROWS
+from elbowroom.read import header
+from elbowroom.read.dates import EPOCH
+from elbowroom.read.source import PART_ROWS
 
 RFM = ["recency", "frequency", "monetary"]
 MOST_CATEGORIES = 20

@@ -14,7 +14,7 @@ MOST_THREADS = 8  # each needs its share of the memory
 
 
 @contextmanager
-def database(scratch: Path, **tables: list[Path]) -> Iterator[Any]:
+def connect(scratch: Path, **tables: list[Path]) -> Iterator[Any]:
     """A connection with a view for each list of Parquet files."""
     import duckdb
 

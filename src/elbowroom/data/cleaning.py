@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from elbowroom.data import database, gaps, totals
+from elbowroom.data.convert import Converted
+from elbowroom.data.customers import Customers, Learned, Part
 from elbowroom.display import progress
 from elbowroom.engine import cluster
 from elbowroom.errors import UserError, counted, quoted
 from elbowroom.params import Data
-from elbowroom.tables import gaps, totals, whole
-from elbowroom.tables.convert import Converted
-from elbowroom.tables.customers import Customers, Learned, Part
-from elbowroom.tables.formats.source import Source
+from elbowroom.read.source import Source
 
 REASONS = {
     "totals": "of totals",
@@ -31,9 +31,10 @@ def _on(
 
 
 def _medians(source: str, parts: list[Part], names: list[str], scratch: Path) -> list[float]:
-    with whole.database(scratch, customers=[part.path for part in parts]) as db:
+    with database.connect(scratch, customers=[part.path for part in parts]) as db:
         found = [
-            whole.medians(db, f"f{j}") for j in progress(range(len(names)), "medians", len(names))
+            database.medians(db, f"f{j}")
+            for j in progress(range(len(names)), "medians", len(names))
         ]
     if empty := [name for name, median in zip(names, found, strict=True) if not median]:
         raise UserError(

@@ -7,16 +7,17 @@ from typing import Any
 
 import pyarrow.compute as pc
 
+from elbowroom.data import database, lines
+from elbowroom.data.cleaning import clean
+from elbowroom.data.convert import Converted, Converter, asked
+from elbowroom.data.customers import Customers, Learned
 from elbowroom.display import progress
 from elbowroom.engine import cluster, threads
 from elbowroom.errors import UserError, counted, quoted
 from elbowroom.params import Data
-from elbowroom.tables import lines, roles, whole
-from elbowroom.tables.cleaning import clean
-from elbowroom.tables.convert import Converted, Converter, asked
-from elbowroom.tables.customers import Customers, Learned
-from elbowroom.tables.formats import open_source
-from elbowroom.tables.formats.source import Piece, Source
+from elbowroom.proposal import roles
+from elbowroom.read import open_source
+from elbowroom.read.source import Piece, Source
 
 
 def _convert_piece(piece: Piece, converter: Converter) -> list[Converted]:
@@ -33,7 +34,7 @@ def _convert(source: Source, converter: Converter) -> list[Converted]:
 
 
 def _refuse_repeats(db: Any, customers: Customers, column: str) -> None:
-    if not (repeat := whole.first_repeat(db)):
+    if not (repeat := database.first_repeat(db)):
         return
     places: list[tuple[str, int]] = []
     for part in customers.parts:
@@ -65,7 +66,7 @@ def load(
         raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
     customers = clean(source, converted, data, known, scratch)
     if data.id:
-        with whole.database(scratch, customers=customers.files) as db:
+        with database.connect(scratch, customers=customers.files) as db:
             if data.lines:
                 days = [item.last_day for item in converted if item.last_day is not None]
                 day = lines.reference_day(source.name, max(days), known, as_of) if days else None

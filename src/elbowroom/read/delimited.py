@@ -16,10 +16,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from elbowroom.errors import UserError, quoted
-from elbowroom.tables.formats import header
-from elbowroom.tables.formats.encoding import recognise
-from elbowroom.tables.formats.grid import Chunk, Grid
-from elbowroom.tables.formats.source import LONGEST_CELL, Batch, check_width, first, holds
+from elbowroom.read import header
+from elbowroom.read.encoding import recognise
+from elbowroom.read.grid import Chunk, Grid
+from elbowroom.read.source import LONGEST_CELL, Batch, check_width, first, holds
 
 BLOCK = 2**22
 HEAD = 2**20  # characters in which the header is sought

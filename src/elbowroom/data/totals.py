@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
-from elbowroom.tables.formats.source import has_words
+from elbowroom.read.source import has_words
 
 # No customer is called Subtotal, but a firm may be called Total, and many are called Total Care.
 _SURE = (

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.arrays import Array
+from elbowroom.data.customers import Part, write_part
 from elbowroom.params import Data
-from elbowroom.tables.customers import Part, write_part
 
 
 def _keep(part: Part, table: pa.Table, kept: Array) -> Part:

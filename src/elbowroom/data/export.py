@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from elbowroom.engine import threads
 from elbowroom.errors import UserError
 from elbowroom.outputs import FORMULA, NEGATIVE, atomic
-from elbowroom.tables.formats.source import holds
+from elbowroom.read.source import holds
 
 SHEET_ROWS = 1_048_575
 SHEET_CELL = 32_767
