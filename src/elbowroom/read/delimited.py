@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -17,43 +16,24 @@ import pyarrow.csv
 
 from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
-from elbowroom.read.encoding import recognise
 from elbowroom.read.grid import Chunk, Grid
 from elbowroom.read.source import LONGEST_CELL, Batch, check_width, first, holds
+from elbowroom.read.textfile import TextFile
 
 BLOCK = 2**22
-HEAD = 2**20  # characters in which the header is sought
 SEPARATORS = "\t;|,"
+MOST_REPEATS = 500  # Arrow's regular expressions limit a counted repeat
 
 
 class Text(Grid):
     def __init__(self, path: Path, encoding: str | None, wanted: list[str], scratch: Path) -> None:
-        self.name, self.path = str(path), path
-        self.encoding = encoding or recognise(path)
-        try:
-            if self.encoding not in ("utf-8", "utf-8-sig"):
-                self.path = scratch / "utf-8.csv"
-                with (
-                    path.open(encoding=self.encoding, newline="") as original,
-                    self.path.open("w", encoding="utf-8", newline="") as copy,
-                ):
-                    shutil.copyfileobj(original, copy)
-                self.how = f"encoding {self.encoding}"
-            with self.path.open(encoding="utf-8-sig", newline="") as file:
-                head = file.read(HEAD)
-        except UnicodeError:
-            raise self._not_text() from None
-        if "\0" in head[:4096]:
-            raise self._not_text()
+        self.name, self.file = str(path), TextFile(path, encoding, scratch)
+        if self.file.recoded:
+            self.how = f"encoding {self.file.encoding}"
+        head = self.file.head()
         if not head.strip():
             raise UserError(f"{path} is empty. It needs a header and a row for each customer.")
         self._find_header(head, wanted)
-
-    def _not_text(self) -> UserError:
-        return UserError(
-            f"{self.name} is not {self.encoding} text throughout. Set data.encoding "
-            "(such as cp1252, cp932 or utf-16-le), or save the file as CSV UTF-8."
-        )
 
     def _unclosed(self, row: int) -> UserError:
         return UserError(
@@ -79,7 +59,8 @@ class Text(Grid):
                 at, hits = header.find(rows, wanted)
                 widths = Counter(len(row) for row in rows[at:] if len(row) > 1)
                 [(width, count)] = widths.most_common(1) or [(1, 0)]
-                fit = (hits, count * (len(rows[at]) > 1), len(rows[at]))
+                even_rows = count if len(rows[at]) > 1 else 0
+                fit = (hits, even_rows, len(rows[at]))
                 options.append((fit, separator, rows[at], at, ends[at], width))
         if not options:
             raise self._unclosed(failed_at or 1)
@@ -100,7 +81,7 @@ class Text(Grid):
         """A cell that holds what looks like a further row: enough separators, and a number."""
         if not holds(column, b"\n"):
             return None
-        cut, count = re.escape(self.separator), min(max(len(self.columns) - 1, 1), 500)
+        cut, count = re.escape(self.separator), min(max(len(self.columns) - 1, 1), MOST_REPEATS)
         wide = pc.match_substring_regex(column, rf"\n([^{cut}\n]*{cut}){{{count}}}")
         numeric = pc.match_substring_regex(column, rf"(?m)\n.*{cut}-?\d[\d.,]*({cut}|\r?$)")
         return first(pc.and_(wide, numeric))
@@ -148,7 +129,7 @@ class Text(Grid):
         start = self.at + 2
         try:
             reader = pa.csv.open_csv(
-                self.path,
+                self.file.stream(),
                 pa.csv.ReadOptions(
                     use_threads=False,
                     block_size=BLOCK,
@@ -177,7 +158,7 @@ class Text(Grid):
                 yield self._with_ragged((cells, rows), due) if due else (cells, rows)
         except pa.ArrowInvalid as error:
             if "UTF8" in str(error):
-                raise self._not_text() from None
+                raise self.file.not_text() from None
             if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
                 raise self._unclosed(start) from None
         if ragged:

@@ -5,8 +5,16 @@ import re
 from pathlib import Path
 
 BLOCK = 2**22
-# Browsers' names for what Windows writes.
-WINDOWS = {"shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030"}
+SAMPLE_LINES = 2000
+# A browser's name for an encoding stands for a superset, mostly the one that Windows writes.
+SUPERSETS = {
+    "big5": "cp950",
+    "euc-jp": "euc_jis_2004",
+    "euc-kr": "cp949",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+}
 
 
 def recognise(path: Path) -> str:
@@ -19,8 +27,9 @@ def recognise(path: Path) -> str:
                 return "utf-8"
     from chardetng_py import detect
 
-    sample = b"".join([line for line in block.splitlines(True) if not line.isascii()][:2000])
+    telling = [line for line in block.splitlines(keepends=True) if not line.isascii()]
+    sample = b"".join(telling[:SAMPLE_LINES])
     # A £ beside an amount would pass for the Polish letter that shares its byte; a € cannot.
     sample = re.sub(rb"(?<![\x80-\xff])\xa3(?![A-Za-z\x80-\xff])", b"\x80", sample)
     name = str(detect(sample, allow_utf8=True)).lower()
-    return WINDOWS.get(name, name)
+    return SUPERSETS.get(name, name)
