@@ -1,12 +1,15 @@
 """A sheet's merged cells, which store their value in the first cell only."""
 
+LOWEST_HEADER = 20  # merged cells further down are data
+
 Corner = tuple[int, int]  # row and column, from 0
 Merge = tuple[Corner, Corner]
 
 
 def join_header(rows: list[list[str]], merges: list[Merge]) -> None:
     """Turn a header of two rows, such as Spend over 2024 and 2025, into one: the lower."""
-    for top in sorted({first[0] for first, _ in merges if first[0] < min(20, len(rows) - 1)}):
+    limit = min(LOWEST_HEADER, len(rows) - 1)
+    for top in sorted({first[0] for first, _ in merges if first[0] < limit}):
         starting = [(first, last) for first, last in merges if first[0] == top]
         # A title is merged too, but stands alone in its row.
         if len(starting) < 2 or all(first[1] == last[1] for first, last in starting):
