@@ -6,8 +6,8 @@ from elbowroom.errors import UserError
 from elbowroom.params import Data
 from elbowroom.read.source import Source
 
-TEXT = (".csv", ".tsv", ".txt")
-WORKBOOK = (".xlsx", ".xlsm")
+TEXT = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz")
+WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 
 
@@ -31,12 +31,12 @@ def open_source(data: Data, wanted: list[str], scratch: Path) -> Source:
     if path.is_dir() or ending in PARQUET:
         from elbowroom.read.parquet import Parquet
 
-        return Parquet(path, parquet_files(path))
+        return Parquet(path, parquet_files(path), wanted)
     if ending in WORKBOOK:
         from elbowroom.read.workbook import Workbook
 
         return Workbook(path, data.sheet, wanted)
-    if ending in TEXT:
+    if path.name.lower().endswith(TEXT):
         from elbowroom.read.delimited import Text
 
         return Text(path, data.encoding, wanted, scratch)

@@ -7,86 +7,82 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from elbowroom.errors import UserError
-from elbowroom.read import header
+from elbowroom.read import arrow, folders, header
+from elbowroom.read.misnamed import explained
 from elbowroom.read.source import PART_ROWS, Batch, Piece, Source, check_width
+
+BATCH_CELLS = 2**22
+BUFFER = 2**20
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+        with pq.ParquetFile(path, buffer_size=BUFFER, pre_buffer=False) as file:
             yield file
     except FileNotFoundError:
         raise UserError(f"{path} is not on this machine. Put it on shared storage.") from None
     except (pa.ArrowException, OSError):
-        raise UserError(f"{path} is damaged or is no Parquet file. Export it again.") from None
-
-
-def _plain(column: pa.Array) -> pa.Array:
-    """The column as numbers, dates or plain text."""
-    if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
-    if pa.types.is_duration(column.type):
-        return pc.divide(column.cast(pa.duration("s"), safe=False).cast(pa.int64()), 86_400.0)
-    if pa.types.is_decimal(column.type) or (
-        pa.types.is_primitive(column.type) and column.type != pa.null()
-    ):
-        return column
-    try:
-        return column.cast(pa.string())
-    except pa.ArrowException:  # such as ids of raw bytes
-        cells = [
-            cell.hex() if isinstance(cell, bytes) else cell and str(cell)
-            for cell in column.to_pylist()
-        ]
-        return pa.array(cells, pa.string())
+        damaged = f"{path} is damaged or is no Parquet file. Export it again."
+        raise explained(path, "a Parquet file", damaged) from None
 
 
 def _read(
-    path: Path, shown: str, groups: list[int], names: dict[int, str], row: int, before: int
+    path: Path,
+    shown: str,
+    groups: list[int],
+    columns: dict[int, arrow.Column],
+    row: int,
+    before: int,
 ) -> Iterator[Batch]:
-    size = min(PART_ROWS, 2**22 // max(len(names), 1))
+    size = min(PART_ROWS, BATCH_CELLS // max(len(columns), 1))
+    stored = {column.field.name for column in columns.values() if isinstance(column, arrow.Stored)}
     with _opened(path) as file:
-        for batch in file.iter_batches(size, groups, list(names.values()), use_threads=False):
-            cells = pa.record_batch({str(i): _plain(batch[name]) for i, name in names.items()})
-            yield Batch(shown, cells, np.arange(row + 1, row + 1 + len(batch)), before + row)
+        for batch in file.iter_batches(size, groups, sorted(stored), use_threads=False):
+            cells = {str(index): column.cells(batch, row) for index, column in columns.items()}
+            rows = np.arange(row + 1, row + 1 + len(batch))
+            yield Batch(shown, pa.record_batch(cells), rows, before + row)
             row += len(batch)
 
 
 class Parquet(Source):
     portable = True
 
-    def __init__(self, path: Path, files: list[Path]) -> None:
-        self.name, self.files = str(path), files
+    def __init__(self, path: Path, files: list[Path], asked: list[str]) -> None:
+        self.name, self.path, self.files, self.asked = str(path), path, files, asked
         if not self.files:
             raise UserError(f"{path} holds no .parquet file. Name a file, or a folder of them.")
+        if path.is_dir():
+            folders.refuse_versioned(path, files)
         self.places = {file: file.absolute() for file in self.files}  # workers start elsewhere
         with _opened(self.files[0]) as file:
-            self.columns = header.names(self._stored(file))
+            layout = self._layout(self.files[0], file)
+        self.columns, self.key = layout.names, layout.key
         check_width(self.name, len(self.columns))
 
-    @staticmethod
-    def _stored(file: pq.ParquetFile) -> list[str]:
-        return [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
+    def _layout(self, shown: Path, file: pq.ParquetFile) -> arrow.Layout:
+        layout = arrow.Layout(file.schema_arrow, file.metadata.num_rows, self.asked)
+        for name, text in folders.partitions(shown.relative_to(self.path)).items():
+            layout.add(arrow.Constant(name, text))
+        return layout
 
     def pieces(self, wanted: list[int]) -> Iterable[Piece]:
         before = 0
         for shown, path in self.places.items():
             with _opened(path) as file:
-                stored, about = self._stored(file), file.metadata
-            asked = {self.columns[i]: "remove it from the folder" for i in wanted}
-            places = header.locate(str(shown), header.names(stored), asked)
-            names = {i: stored[places[self.columns[i]]] for i in wanted}
+                layout, about = self._layout(shown, file), file.metadata
+            remedies = {self.columns[i]: "remove it from the folder" for i in wanted}
+            places = header.locate(str(shown), layout.names, remedies)
+            columns = {i: layout.columns[places[self.columns[i]]] for i in wanted}
             groups: list[int] = []
             row = size = 0
             for group in range(about.num_row_groups):
                 groups.append(group)
                 size += about.row_group(group).num_rows
                 if size >= PART_ROWS or group == about.num_row_groups - 1:
-                    yield partial(_read, path, str(shown), groups, names, row, before)
+                    yield partial(_read, path, str(shown), groups, columns, row, before)
                     groups, row, size = [], row + size, 0
             before += row

@@ -33,8 +33,11 @@ class Batch:
         return self.cells.column(name) if self.cells.schema.get_field_index(name) >= 0 else None
 
     def text(self, index: int) -> pa.Array:
-        """The cells as text. A whole number has no decimals, even if it is stored as a float."""
+        """The cells as text. A whole number has no decimals, however it is stored."""
         column = self.column(index)
+        if pa.types.is_decimal(column.type):
+            text = pc.replace_substring_regex(column.cast(pa.string()), r"^0E.*", "0")
+            return pc.replace_substring_regex(text, r"\.0+$|(\.\d*[1-9])0+$", r"\1")
         if pa.types.is_floating(column.type):
             column = pc.if_else(pc.is_nan(column), None, column)
             whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**63))
@@ -53,6 +56,7 @@ class Source(ABC):
     name: str
     columns: list[str]
     how: str = ""  # what had to be recognised, for the user to check
+    key: str | None = None  # the column that the file itself marks as naming its rows
     comma_separated = False
     portable = False  # pieces can be read on another machine
     notes_dropped = 0  # lines of text under the table

@@ -1,0 +1,133 @@
+"""An Arrow table's schema and cells as plain columns of numbers, dates and text."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elbowroom.read import header, periods
+
+SECONDS_A_DAY = 86_400.0
+UNNAMED_INDEX = "index"
+
+
+def _storage(kind: pa.DataType) -> pa.DataType:
+    return kind.storage_type if isinstance(kind, pa.BaseExtensionType) else kind
+
+
+def _spelled(column: pa.Array) -> pa.Array:
+    cells = [cell.hex() if isinstance(cell, bytes) else str(cell) for cell in column.to_pylist()]
+    return pa.array(cells, pa.string(), mask=column.is_null().to_numpy(zero_copy_only=False))
+
+
+def plain(column: pa.Array) -> pa.Array:
+    """The column as numbers, dates or plain text."""
+    kind = column.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return _spelled(column)
+    if pa.types.is_dictionary(kind):
+        return plain(column.dictionary).take(column.indices)
+    if pa.types.is_duration(kind):
+        return pc.divide(column.cast(pa.duration("s"), safe=False).cast(pa.int64()), SECONDS_A_DAY)
+    if pa.types.is_timestamp(kind):
+        return pc.local_timestamp(column)
+    if pa.types.is_float16(kind):
+        return column.cast(pa.float64())
+    if pa.types.is_decimal(kind) or (pa.types.is_primitive(kind) and kind != pa.null()):
+        return column
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:  # such as ids of raw bytes
+        return _spelled(column)
+
+
+@dataclass(frozen=True)
+class Stored:
+    name: str
+    field: pa.Field
+    namesakes: int  # fields of the same name before this one
+
+    def cells(self, batch: pa.RecordBatch, start: int) -> pa.Array:
+        column = batch.column(batch.schema.get_all_field_indices(self.field.name)[self.namesakes])
+        if frequency := periods.frequency(self.field):
+            return periods.first_days(column, frequency)
+        return plain(column)
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A pandas RangeIndex, of which only the ends and the step are stored."""
+
+    name: str
+    numbers: range
+
+    def cells(self, batch: pa.RecordBatch, start: int) -> pa.Array:
+        numbers = self.numbers[start : start + len(batch)]
+        return pa.array(np.arange(numbers.start, numbers.stop, numbers.step))
+
+
+@dataclass(frozen=True)
+class Constant:
+    name: str
+    text: str | None
+
+    def cells(self, batch: pa.RecordBatch, start: int) -> pa.Array:
+        return pa.repeat(pa.scalar(self.text, pa.string()), len(batch))
+
+
+# `cells(batch, start)` gives a column's plain cells in the batch that begins at row `start`.
+Column = Stored | Counted | Constant
+
+
+class Layout:
+    """A table's columns, without lists and structs. A name in `asked` stays as it is stored."""
+
+    def __init__(self, schema: pa.Schema, rows: int, asked: list[str]) -> None:
+        self.columns: list[Column] = []
+        seen = Counter[str]()
+        for field in schema:
+            if not pa.types.is_nested(_storage(field.type)):
+                self.columns.append(Stored(field.name, field, seen[field.name]))
+            seen[field.name] += 1
+        self._index: int | None = None
+        levels = (schema.pandas_metadata or {}).get("index_columns", [])
+        if len(levels) == 1 and isinstance(levels[0], dict):
+            self._index = self._range_index(levels[0], rows)
+        elif len(levels) == 1:
+            self._index = self._stored_index(levels[0], asked)
+
+    @property
+    def names(self) -> list[str]:
+        return header.names([column.name for column in self.columns])
+
+    @property
+    def key(self) -> str | None:
+        """The column that was the pandas index, unless that had several levels."""
+        return None if self._index is None else self.names[self._index]
+
+    def _place(self, name: str) -> int | None:
+        keys = [header.key(column.name) for column in self.columns]
+        return keys.index(header.key(name)) if header.key(name) in keys else None
+
+    def add(self, column: Column) -> None:
+        """Add a column, unless there is one of that name."""
+        if self._place(column.name) is None:
+            self.columns.append(column)
+
+    def _range_index(self, about: dict[str, Any], rows: int) -> int | None:
+        numbers = range(about["start"], about["stop"], about["step"])
+        # The note on a range outlives a filter that another program has applied.
+        if about["name"] is None or len(numbers) != rows:
+            return None
+        self.add(Counted(str(about["name"]), numbers))
+        return self._place(str(about["name"]))
+
+    def _stored_index(self, name: str, asked: list[str]) -> int | None:
+        at = self._place(name)
+        unnamed = name == "__index_level_0__" and name not in asked
+        if at is not None and unnamed and self._place(UNNAMED_INDEX) is None:
+            self.columns[at] = replace(self.columns[at], name=UNNAMED_INDEX)
+        return at
