@@ -73,6 +73,7 @@ stages:
     params: [data.path, data.public]
     outs:
       - data/processed/assignments.csv
+      - data/processed/segments.csv
     metrics:
       - metrics/summary.json: {cache: false}
     plots:

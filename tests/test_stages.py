@@ -122,6 +122,7 @@ def test_set_aside(project):
 def test_tiny_segments_means_stay_out_of_git(project, capsys):
     project.use(wholesale()).set(elbow={"k_max": 5}).run()
     assert project.csv("segments").mean_Fresh.isna().tolist() == [False] * 4 + [True]
+    assert pd.read_csv(paths.SEGMENTS).mean_Fresh[4] == 36_847
     assert "36,847" in capsys.readouterr().out
 
 

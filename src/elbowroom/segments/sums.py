@@ -1,6 +1,7 @@
-"""Each segment's exact size and totals."""
+"""Each segment's exact size, totals and squared deviations."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -35,3 +36,31 @@ def _of_part(part: Part, folder: Path, k: int) -> Array:
 def add_up(customers: Customers, k: int) -> Sums:
     sums = customers.spread().total(_of_part, paths.LABELS.absolute(), k)
     return Sums(sums[0].tolist(), sums[1].tolist(), sums[2:].T)
+
+
+def _largest(part: Part) -> Array:
+    largest: Array = np.abs(part.values()).max(axis=0, initial=0)
+    return largest
+
+
+def _squares_of_part(part: Part, folder: Path, means: Array, units: Array) -> Array:
+    places = labels.load(folder, part)[0].astype(np.intp)
+    squares = [
+        exact.totals(np.square((column - mean[places]) / unit), places, len(means))
+        for column, mean, unit in zip(part.values().T, means.T, units, strict=True)
+    ]
+    return np.array(squares).T
+
+
+def squared_deviations(customers: Customers, sums: Sums) -> Array:
+    """Their sums about the segments' means, as fractions in the shape of `sums.totals`."""
+    parts = customers.spread()
+    means = np.array(
+        [totals / max(size, 1) for totals, size in zip(sums.totals, sums.sizes, strict=True)], float
+    )
+    # Measured in a power of two near the largest value, squares neither overflow nor vanish.
+    _, exponents = np.frexp(np.max(parts.map(_largest), axis=0))
+    units = np.ldexp(1.0, exponents)
+    in_units = parts.total(_squares_of_part, paths.LABELS.absolute(), means, units)
+    squares: Array = in_units * [Fraction(unit) ** 2 for unit in units.tolist()]
+    return squares

@@ -1,10 +1,12 @@
 """Each segment's size and means, and each customer's segment."""
 
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
 
 from elbowroom import paths
-from elbowroom.data.customers import Part
+from elbowroom.data.customers import Customers, Part
 from elbowroom.data.export import export
 from elbowroom.display import number, percent, table
 from elbowroom.engine import threads
@@ -13,11 +15,16 @@ from elbowroom.outputs import write_csv, write_json
 from elbowroom.params import Params
 from elbowroom.segments import labels
 from elbowroom.segments.model import Model
-from elbowroom.segments.sums import add_up
+from elbowroom.segments.rounding import rounded_means
+from elbowroom.segments.sums import Sums, add_up, squared_deviations
 from elbowroom.stages import inputs
 
 SMALLEST_IN_GIT = 5  # the means of fewer customers come too near their rows
 SHOWN_FEATURES = 8
+SHARE_DECIMALS = 6
+HEADER = ["segment", "name", "size", "share"]
+
+Means = list[list[float | None]]  # a row for each segment
 
 
 def _assignments(part: Part, model: Model) -> pa.RecordBatch:
@@ -30,6 +37,34 @@ def _assignments(part: Part, model: Model) -> pa.RecordBatch:
     return pa.record_batch(columns)
 
 
+def _means_for_git(customers: Customers, sums: Sums) -> Means:
+    means = rounded_means(sums, squared_deviations(customers, sums))
+    for place, size in enumerate(sums.sizes):
+        if size < SMALLEST_IN_GIT:
+            means[place] = [None for _ in customers.features]
+    return means
+
+
+def _write_segments(path: Path, customers: Customers, model: Model, means: Means) -> None:
+    rows = []
+    for place in model.order:
+        size = model.sizes[place]
+        share = round(size / customers.rows, SHARE_DECIMALS)
+        rows.append([model.numbers[place], model.names[place], size, share, *means[place]])
+    write_csv(path, HEADER + [f"mean_{name}" for name in customers.features], rows)
+
+
+def _show_segments(customers: Customers, model: Model, means: Means) -> None:
+    rows = []
+    for place in model.order:
+        size = model.sizes[place]
+        figures = [percent(size / customers.rows), *map(number, means[place][:SHOWN_FEATURES])]
+        rows.append([model.numbers[place], model.names[place], size, *figures])
+    print(table(HEADER + customers.features[:SHOWN_FEATURES], rows))
+    if len(customers.features) > SHOWN_FEATURES:
+        print(f"The other features' means are in {paths.SEGMENTS.as_posix()}.")
+
+
 def run(params: Params) -> None:
     customers, model = inputs.customers(), Model.open(paths.MODEL)
     sums = add_up(customers, len(model.centres))
@@ -37,33 +72,24 @@ def run(params: Params) -> None:
         paths.ASSIGNMENTS, threads.stream(lambda part: _assignments(part, model), customers.parts)
     )
 
-    stored, shown, sizes = [], [], sums.sizes
-    for place in model.order:
-        size, means = sizes[place], sums.means(place)
-        segment, share = [model.numbers[place], model.names[place], size], size / customers.rows
-        hidden = size < SMALLEST_IN_GIT and not params.public
-        stored.append([*segment, round(share, 6), *([None] * len(means) if hidden else means)])
-        shown.append([*segment, percent(share), *map(number, means[:SHOWN_FEATURES])])
-    header = ["segment", "name", "size", "share"]
-    write_csv(
-        paths.METRICS / "segments.csv",
-        header + [f"mean_{name}" for name in customers.features],
-        stored,
-    )
+    exact = [sums.means(place) for place in range(len(sums.sizes))]
+    in_git = exact if params.public else _means_for_git(customers, sums)
+    _write_segments(paths.SEGMENTS, customers, model, exact)
+    _write_segments(paths.METRICS / "segments.csv", customers, model, in_git)
     aside = sum(sums.aside)
     summary = {
         "rows": customers.rows,
         "rows_dropped": sum(customers.dropped.values()),
         "rows_set_aside": aside,
+        "largest": max(sums.sizes),
+        "smallest": min(sums.sizes),
     }
-    write_json(
-        paths.METRICS / "summary.json", summary | {"largest": max(sizes), "smallest": min(sizes)}
-    )
+    write_json(paths.METRICS / "summary.json", summary)
 
-    print(table(header + customers.features[:SHOWN_FEATURES], shown))
-    if len(customers.features) > SHOWN_FEATURES:
-        print("The other features' means are in metrics/segments.csv.")
+    _show_segments(customers, model, exact)
     if aside:
         print(f"Set aside from the fit, but assigned and marked: {counted(aside, 'customer')}.")
-    if min(sizes) < SMALLEST_IN_GIT and not params.public:
-        print(f"metrics/ leaves out the means of segments under {SMALLEST_IN_GIT} customers.")
+    if not params.public:
+        print(f"metrics/ has rounded means; the exact ones are in {paths.SEGMENTS.as_posix()}.")
+        if min(sums.sizes) < SMALLEST_IN_GIT:
+            print(f"metrics/ leaves out the means of segments under {SMALLEST_IN_GIT} customers.")
