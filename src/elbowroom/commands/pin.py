@@ -1,9 +1,15 @@
-"""`elbowroom pin`: make the current segments the baseline."""
+"""`elbowroom pin`: make the current segments the baseline.
+
+It may be stopped at any point. The new pin is stored and tracked first, then the index turns to it
+in one step, and only then does the old pin go.
+"""
 
 import argparse
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -49,8 +55,9 @@ def _names(numbers: list[str], before: dict[str, str], given: dict[str, str]) ->
                 f"--name {number}= or give it to another segment."
             )
     names = {number: given.get(number, before.get(number, "")) for number in numbers}
-    if twice := [name for name in names.values() if name and list(names.values()).count(name) > 1]:
-        raise UserError(f"Two segments would be named {quoted(twice[0])}. Rename one.")
+    for name, uses in Counter(names.values()).items():
+        if name and uses > 1:
+            raise UserError(f"Two segments would be named {quoted(name)}. Rename one.")
     return names
 
 
@@ -67,6 +74,44 @@ def _store(folder: Path, model: Model) -> str:
     return digest([folder / "customers.parquet"])
 
 
+def _tracker(pin: str) -> Path:
+    return baseline.folder_of(pin).with_suffix(".dvc")
+
+
+def _pending_tracker(pin: str) -> Path:
+    """Its name until the index is saved. Under the final one, the index would seem to be lost."""
+    return paths.BASELINE / f"pending-{pin}.dvc"
+
+
+def _track(repo: Any, pin: str) -> None:
+    """`dvc add`, except that neither the pin's files nor its .dvc file are ever half written."""
+    from dvc.utils.serialize import dump_yaml
+
+    tracker = _tracker(pin) if _tracker(pin).exists() else _pending_tracker(pin)
+    stage = repo.stage.create(
+        single_stage=True,
+        validate=False,
+        fname=str(tracker.absolute()),
+        wdir=str(paths.BASELINE.absolute()),
+        outs=[baseline.folder_of(pin).name],
+    )
+    stage.add_outs(relink=False)
+    with atomic(tracker) as temporary:
+        dump_yaml(temporary, stage.dumpd())
+
+
+def _keep_only_the_current_pin() -> None:
+    kept = set()
+    if pinned := baseline.current():
+        if _pending_tracker(pinned.pin).exists():
+            _pending_tracker(pinned.pin).replace(_tracker(pinned.pin))
+        kept = {pinned.folder, _tracker(pinned.pin)}
+    # Trackers go first: DVC stops at one whose folder is missing.
+    for pattern in "pending-*.dvc", "pin-*.dvc", "pin-*":
+        for path in set(paths.BASELINE.glob(pattern)) - kept:
+            remove(path)
+
+
 def run(arguments: argparse.Namespace) -> None:
     given = _given(arguments.name)
     with current_results() as (repo, model):
@@ -74,15 +119,15 @@ def run(arguments: argparse.Namespace) -> None:
         names = _names(
             [str(number) for number in sorted(model.numbers)], before.names if before else {}, given
         )
-        next_number = max(max(model.numbers) + 1, before.next_number if before else 0)
+        next_number = max(model.numbers) + 1
+        if before:
+            next_number = max(next_number, before.next_number)
         pin = baseline.pin_of(model)
-        # The old pin stays whole until the index, written in one step, points to the new one.
-        pinned = Baseline(pin, names, _store(baseline.folder_of(pin), model), next_number)
-        pinned.save()
-        repo.scm_context.quiet = True
-        repo.add(str(pinned.folder))
-        for old in paths.BASELINE.glob("pin-*"):
-            if old.stem != pinned.folder.name:
-                remove(old)
+        try:
+            list_digest = _store(baseline.folder_of(pin), model)
+            _track(repo, pin)
+            Baseline(pin, names, list_digest, next_number).save()
+        finally:
+            _keep_only_the_current_pin()
     print(table(["segment", "name"], names.items()))
     print("Pinned. Run `dvc repro`, commit data/baseline with the results, and `dvc push`.")

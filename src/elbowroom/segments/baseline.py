@@ -9,6 +9,7 @@ from elbowroom.outputs import digest, write_json
 from elbowroom.segments.model import FORMAT, Model, read_versioned
 
 INDEX = paths.BASELINE / "baseline.json"
+PIN_LENGTH = 12
 PULL = "Fetch the baseline with `dvc pull`, or restore it with `dvc checkout`."
 RESTORE = f"Restore it with `git checkout -- {INDEX.as_posix()}`."
 
@@ -53,7 +54,7 @@ def folder_of(pin: str) -> Path:
 
 
 def pin_of(model: Model) -> str:
-    return model.checksum[:12]
+    return model.checksum[:PIN_LENGTH]
 
 
 def current() -> Baseline | None:
