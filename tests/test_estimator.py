@@ -7,8 +7,11 @@ import subprocess
 import sys
 import tracemalloc
 
+import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
+import sklearn.cluster
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -111,6 +114,73 @@ def test_too_few_distinct_rows_warn_as_in_scikit_learn():
 def test_bad_arguments_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         elbowroom.elbow([[1], [2]], **options)
+
+
+@pytest.mark.parametrize("gap", [np.nan, np.inf])
+@pytest.mark.parametrize("method", ["predict", "transform", "score"])
+def test_gaps_in_a_dask_array_get_no_cluster(method, gap):
+    X = spending(40, 2)
+    model = elbowroom.KMeans(2).fit(X)
+    X[33, 1] = gap
+    with pytest.raises(ValueError, match="NaN"):
+        np.asarray(getattr(model, method)(da.from_array(X, chunks=(10, 1))))
+
+
+def test_a_row_without_weight_gets_no_cluster_for_nan():
+    with pytest.raises(ValueError, match="NaN"):
+        elbowroom.KMeans(2).fit([[0], [1], [np.nan]], sample_weight=[1, 1, 0])
+
+
+HOLDERS = {
+    "numpy": np.asarray,
+    "list": lambda times: [[time, 1.5] for time in times[:, 0]],
+    "pandas": pd.DataFrame,
+    "mixed": lambda times: pd.DataFrame(times).assign(amount=1.5).rename(columns=str),
+    "objects": lambda times: pd.DataFrame(times).astype(object),
+    "categories": lambda times: pd.DataFrame(times).astype("category"),
+    "dask": lambda times: da.from_array(times, chunks=2),
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize("kind", ["datetime64[s]", "timedelta64[s]"])
+def test_nat_is_refused(kind, holder):
+    X = HOLDERS[holder](np.array([[1], [2], [30], ["NaT"]], object).astype(kind))
+    model = elbowroom.KMeans(2).fit(spending(9, np.shape(X)[1]))
+    for call in model.predict, model.transform, model.score, model.fit, elbowroom.elbow:
+        with pytest.raises(ValueError, match="NaT"):
+            np.asarray(call(X))
+
+
+def test_takes_all_of_scikit_learns_parameters(capsys):
+    X = spending(200)
+    expected = elbowroom.KMeans(8).fit(X)
+    theirs = sklearn.cluster.KMeans(algorithm="elkan", copy_x=False, verbose=1).get_params()
+    assert elbowroom.KMeans(**theirs).fit(X).inertia_ == expected.inertia_
+    assert str(expected.inertia_) in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "options", [{"n_init": "many"}, {"tol": -1}, {"tol": "0"}, {"algorithm": "thorough"}]
+)
+def test_a_slip_in_scikit_learns_parameters_is_named(options):
+    with pytest.raises(ValueError, match=f"{next(iter(options))} is "):
+        elbowroom.KMeans(1, **options).fit([[1], [2]])
+
+
+def test_a_callable_gives_the_starts():
+    X, starts = spending(200), []
+
+    def any_rows(X, n_clusters, random_state):
+        starts.append(X[random_state.choice(len(X), n_clusters, replace=False)])
+        return starts[-1]
+
+    model = elbowroom.KMeans(6, method="lloyd", init=any_rows, n_init=4).fit(X)
+    ends = [sklearn.cluster.KMeans(6, init=start, tol=0).fit(X).inertia_ for start in starts]
+    assert len(set(ends)) == 4 and model.inertia_ == pytest.approx(min(ends))
+    assert elbowroom.KMeans(6, init=any_rows).fit(X).inertia_ <= model.inertia_
+    with pytest.raises(ValueError, match="shape"):
+        elbowroom.KMeans(6, init=lambda X, k, random_state: X[:2]).fit(X)
 
 
 def test_a_large_table_is_not_copied(monkeypatch):

@@ -28,7 +28,7 @@ class Curve:
 def elbow(
     X: Any,
     k_max: int = 10,
-    n_init: int = 10,
+    n_init: int | str = 10,
     random_state: Any = 0,
     *,
     method: str = "thorough",

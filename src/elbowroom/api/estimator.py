@@ -16,23 +16,24 @@ from sklearn.base import (
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from elbowroom.api.inputs import is_dask, settings_of, table_of
+from elbowroom.api.inputs import SEED_LIMIT, check_unused, is_dask, settings_of, table_of
+from elbowroom.api.missing import as_floats, finite_floats, refuse_nat
 from elbowroom.arrays import Array
 from elbowroom.engine import threads
 from elbowroom.engine.block import Block, cut, distances, nearest
 from elbowroom.engine.solution import Solution, size_ranks
 from elbowroom.engine.solver import Solver
-from elbowroom.errors import TooFewRows
-from elbowroom.settings import MOST_CLUSTERS, whole_number
+from elbowroom.errors import TooFewRows, counted
+from elbowroom.settings import MOST_CLUSTERS, Settings, whole_number
 
 
 def _label(centres: Array, numbers: Array, rows: Array) -> Array:
-    labels: Array = numbers[nearest(np.asarray(rows, dtype=float), centres)[0]]
+    labels: Array = numbers[nearest(finite_floats(rows), centres)[0]]
     return labels
 
 
 def _measure(centres: Array, rows: Array) -> Array:
-    lengths: Array = np.sqrt(distances(np.asarray(rows, dtype=float), centres).T)
+    lengths: Array = np.sqrt(distances(finite_floats(rows), centres).T)
     return lengths
 
 
@@ -41,10 +42,10 @@ def _by_blocks(function: Callable[[Array], Array], X: Array) -> Array:
     return np.concatenate(threads.each(function, [block.rows for block in blocks]))
 
 
-def _solve(solver: Solver, k: int, start: Array | None) -> Solution:
+def _solve(solver: Solver, k: int, starts: list[Array | None]) -> Solution:
     """As in scikit-learn, too few distinct rows give a warning and empty clusters."""
     try:
-        return solver.solve(k, start)
+        return min((solver.solve(k, start) for start in starts), key=lambda run: run.sse)
     except TooFewRows as error:
         warnings.warn(str(error), ConvergenceWarning, stacklevel=3)
         found, spare = solver.solve(error.distinct), (0, k - error.distinct)
@@ -60,13 +61,20 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     n_clusters : int
     method : {"thorough", "lloyd"}
         "thorough" searches for the lowest SSE; "lloyd" takes the best of plain restarts.
-    init : {"k-means++", "random", "farthest", "kmc2"} or array of centres
+    init : {"k-means++", "random", "farthest", "kmc2"}, array of centres, or callable
         With "lloyd", an array means one textbook run whose labels keep the array's order.
-    n_init : int
-        The number of seeded starts. The thorough search's effort grows in proportion.
+        `init(X, n_clusters, random_state)` returns centres. "lloyd" calls it for each start,
+        and "thorough" once.
+    n_init : int or "auto"
+        The number of seeded starts; "auto" is 10. The thorough search's effort grows in proportion.
     max_iter : int
     random_state : int, RandomState or None
         Start i uses `random_state + i`. None means 0.
+    verbose : int
+        Above 0, `fit` prints the SSE and the iterations of the run that won.
+    tol, algorithm, copy_x
+        As in scikit-learn, but without effect: a run goes on until no centre moves, "lloyd" and
+        "elkan" give one result, and X is never changed.
 
     Attributes
     ----------
@@ -86,9 +94,13 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         *,
         method: str = "thorough",
         init: Any = "k-means++",
-        n_init: int = 10,
+        n_init: int | str = 10,
         max_iter: int = 300,
         random_state: Any = 0,
+        tol: float = 0.0,
+        algorithm: str = "lloyd",
+        verbose: int = 0,
+        copy_x: bool = True,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -96,34 +108,52 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self.n_init = n_init
         self.max_iter = max_iter
         self.random_state = random_state
+        self.tol = tol
+        self.algorithm = algorithm
+        self.verbose = verbose
+        self.copy_x = copy_x
 
     def _checked(self, X: Any, reset: bool = False) -> Any:
-        # In `fit` the engine's first pass finds NaN, at no extra cost.
-        options = {"dtype": np.float64, "ensure_all_finite": not reset}
-        return validate_data(self, X, reset=reset, skip_check_array=is_dask(X), **options)
+        """NaN is found later, block by block, which for a Dask array is when it is computed."""
+        if is_dask(X):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        refuse_nat(X)
+        return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
 
-    def _start(self, k: int) -> Array | None:
-        if isinstance(self.init, str):
-            return None
-        start = np.array(self.init, dtype=float)
+    def _start(self, centres: Any, k: int) -> Array:
+        start = as_floats(centres).copy()
         if start.shape != (k, self.n_features_in_) or not np.isfinite(start).all():
             raise ValueError(f"init must be finite and of shape {(k, self.n_features_in_)}.")
         return start
 
+    def _starts(self, X: Any, k: int, settings: Settings) -> list[Array | None]:
+        """A start for each search; None leaves the starts to the engine."""
+        if isinstance(self.init, str):
+            return [None]
+        if not callable(self.init):
+            return [self._start(self.init, k)]
+        calls = settings.n_init if settings.method == "lloyd" else 1
+        states = [np.random.RandomState((settings.seed + i) % SEED_LIMIT) for i in range(calls)]
+        return [self._start(self.init(X, k, random_state=state), k) for state in states]
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster X as it is. A weight of 2 counts a row twice, and 0 leaves it out."""
         k = whole_number("n_clusters", self.n_clusters, 1, MOST_CLUSTERS)
+        check_unused(self.tol, self.algorithm)
         init = self.init if isinstance(self.init, str) else "k-means++"
         settings = settings_of(self.method, init, self.n_init, self.max_iter, self.random_state)
         X = self._checked(X, reset=True)
-        start, table = self._start(k), table_of(X, sample_weight)
-        if k > X.shape[0] and start is None:
+        table = table_of(X, sample_weight)
+        centres_given = not isinstance(self.init, str) and not callable(self.init)
+        if k > X.shape[0] and not centres_given:
             raise ValueError(f"n_samples={X.shape[0]} should be >= n_clusters={k}.")
-        found = _solve(Solver(table, settings), k, start)
+        found = _solve(Solver(table, settings), k, self._starts(X, k, settings))
+        if self.verbose:
+            print(f"SSE {found.sse} after {counted(found.iterations, 'iteration')}.")
 
-        given = start is not None and self.method == "lloyd"
+        keeps_order = centres_given and self.method == "lloyd"
         # Ties go by the engine's order, so numbers are applied after assigning.
-        numbers = np.arange(k) if given else size_ranks(found.sizes, found.centres)
+        numbers = np.arange(k) if keeps_order else size_ranks(found.sizes, found.centres)
         self._numbers = numbers.astype(np.int32)
         self._n_features_out = k
         self.cluster_centers_ = found.centres[np.argsort(numbers)]

@@ -1,25 +1,46 @@
 """From what a notebook passes in to the engine's table and settings."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from elbowroom.api.missing import as_floats, refuse_nat
 from elbowroom.arrays import Array
 from elbowroom.engine import cluster
 from elbowroom.engine.block import Block, cut
 from elbowroom.engine.spread import Spread
 from elbowroom.engine.table import Table
-from elbowroom.settings import Settings
+from elbowroom.errors import UserError
+from elbowroom.settings import Settings, one_of
+
+AUTO_STARTS = Settings().n_init
+ALGORITHMS = ("lloyd", "elkan")
+SEED_LIMIT = 2**31 - 1
+HEAVIEST = 1e50  # beyond this, weighted sums of squares overflow
 
 
 def is_dask(X: Any) -> bool:
     return hasattr(X, "dask") and hasattr(X, "chunks")
 
 
-def settings_of(method: str, init: str, n_init: int, max_iter: int, random_state: Any) -> Settings:
+def settings_of(
+    method: str, init: str, n_init: int | str, max_iter: int, random_state: Any
+) -> Settings:
+    if isinstance(n_init, str):
+        if n_init != "auto":
+            raise UserError(f"n_init is {n_init!r}. Use a whole number or 'auto'.")
+        n_init = AUTO_STARTS
     if isinstance(random_state, np.random.RandomState):
-        random_state = random_state.randint(2**31 - 1)
+        random_state = random_state.randint(SEED_LIMIT)
     return Settings(method, init, n_init, max_iter, 0 if random_state is None else random_state)
+
+
+def check_unused(tol: Any, algorithm: Any) -> None:
+    """scikit-learn's ways to save time have no effect here, but a slip in one is still named."""
+    if not isinstance(tol, Real) or not float(tol) >= 0:
+        raise UserError(f"tol is {tol!r}. Use a number from 0 up.")
+    one_of("algorithm", algorithm, ALGORITHMS)
 
 
 def _weights(sample_weight: Any, n: int) -> Array:
@@ -27,8 +48,8 @@ def _weights(sample_weight: Any, n: int) -> Array:
     weights = np.full(n, weights) if weights.ndim == 0 else weights
     if weights.shape != (n,):
         raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n} rows.")
-    if not (weights.min() >= 0 and weights.max() <= 1e50):
-        raise ValueError("sample_weight must not be negative, NaN or beyond 1e50.")
+    if not (weights.min() >= 0 and weights.max() <= HEAVIEST):
+        raise ValueError(f"sample_weight must not be negative, NaN or beyond {HEAVIEST:g}.")
     if not weights.any():
         raise ValueError("Every sample_weight is zero. At least one weight must be above zero.")
     return weights
@@ -36,6 +57,7 @@ def _weights(sample_weight: Any, n: int) -> Array:
 
 def _floats(X: Any) -> Array:
     values = np.asarray(X)
+    refuse_nat(values)
     try:
         if values.dtype.kind not in "cmM":
             return values.astype(float, copy=False)
@@ -45,7 +67,7 @@ def _floats(X: Any) -> Array:
 
 
 def _blocks(chunks: list[Any]) -> list[Block]:
-    return [block for chunk in chunks for block in cut(np.asarray(chunk, dtype=float))]
+    return [block for chunk in chunks for block in cut(as_floats(chunk))]
 
 
 def _dask_blocks(X: Any) -> Spread[Block]:
@@ -78,4 +100,7 @@ def table_of(X: Any, sample_weight: Any = None) -> Table:
     if sample_weight is None:
         return Table.of(X)
     weights = _weights(sample_weight, len(X))
-    return Table.of(X, weights) if weights.all() else Table.of(X[weights > 0], weights[weights > 0])
+    if weights.all():
+        return Table.of(X, weights)
+    counted = weights > 0
+    return Table.of(X[counted], weights[counted])
