@@ -10,6 +10,8 @@ import pytest
 from support import FIVE, spenders
 
 from elbowroom import paths
+from elbowroom.errors import UserError
+from elbowroom.outputs import write_text
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 KILLS = int(os.environ.get("KILLS", "2"))  # for each stage; raise it for a long trial
@@ -56,6 +58,20 @@ def test_a_full_disk_gives_a_message_and_changes_nothing(finished):
     ):
         assert "free" in finished.shell("bash", "-c", f"ulimit -f 50; {command}", ok=False)
         assert outputs(finished) == before and not list(finished.folder.rglob("*.partial"))
+
+
+def test_text_that_does_not_fit_leaves_the_old_file_whole(tmp_path):
+    import resource
+
+    file, limits = tmp_path / "report.html", resource.getrlimit(resource.RLIMIT_FSIZE)
+    file.write_text("the last report")
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises((UserError, OSError)):
+            write_text(file, "x" * 2000)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert file.read_text() == "the last report" and list(tmp_path.iterdir()) == [file]
 
 
 def test_an_unwritable_folder_gives_a_message(project):
