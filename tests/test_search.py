@@ -29,12 +29,21 @@ def best_known(name):
 
 
 @pytest.mark.parametrize("name", ["wholesale", "wholesale_log1p"])
-def test_best_known_values_for_thirty_seeds(name):
+def test_best_known_values(name):
     X, known = best_known(name)
-    for seed in range(30):
-        assert list(elbowroom.elbow(X, random_state=seed).sse.values()) == pytest.approx(
-            known, abs=1e-6
-        )
+    assert list(elbowroom.elbow(X).sse.values()) == pytest.approx(known, abs=1e-6)
+
+
+@pytest.mark.parametrize(("seed", "init"), list(enumerate(INITS)))
+def test_best_known_value_is_no_luck_of_the_columns_order_or_signs(seed, init):
+    """Breeding ignores the seed, but the rows' hashes order its draws: mirroring changes them."""
+    X, known = best_known("wholesale")
+    rng = np.random.default_rng(seed)
+    mirrored = rng.permutation(X, axis=1) * rng.choice([-1, 1], X.shape[1])
+    orders = [np.square(draw(Table.of(rows), 1000).rows).sum(axis=1) for rows in (X, mirrored)]
+    assert not np.allclose(*orders)
+    model = elbowroom.KMeans(10, init=init, random_state=seed).fit(mirrored)
+    assert model.inertia_ == pytest.approx(known[-1], abs=1e-6)
 
 
 @pytest.mark.parametrize("name", ["wholesale", "wholesale_log1p"])
@@ -53,7 +62,7 @@ def test_best_known_values_are_no_luck_of_the_searchs_own_stream(name):
 def test_proven_optima(name):
     X = pd.read_csv(OUTSIDE / f"reference/{name}.csv")
     for case in pd.read_csv(DATA / "optima.csv").query("dataset == @name").itertuples():
-        # The published 3792.49 cannot be reached: see docs/method.md.
+        # The printed optimum is 3792.49, but the reference solution in docs/method.md has this SSE.
         optimum = 3794.488 if (name, case.k) == ("gr202", 10) else case.sse
         for seed in range(5):
             assert elbowroom.KMeans(case.k, random_state=seed).fit(X).inertia_ == pytest.approx(
