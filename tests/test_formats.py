@@ -86,7 +86,7 @@ def test_windows_supersets():
 
 
 def test_every_detectable_encoding_has_a_codec():
-    names = "utf-8 big5 euc-jp euc-kr gbk shift_jis iso-2022-jp ibm866 koi8-u windows-874".split()
+    names = "utf-8 big5 euc-jp euc-kr gbk shift_jis iso-2022-jp ibm866 koi8-u cp874".split()
     names += [f"windows-{page}" for page in range(1250, 1259)]
     names += [f"iso-8859-{part}" for part in (2, 4, 5, 6, 7, 8, 13)]
     for name in names:

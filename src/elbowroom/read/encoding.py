@@ -13,7 +13,6 @@ SUPERSETS = {
     "euc-kr": "cp949",
     "gbk": "gb18030",
     "shift_jis": "cp932",
-    "windows-874": "cp874",
 }
 
 
