@@ -7,13 +7,17 @@ data:
   id: null  # the column that names a customer; null numbers the rows from 1
   features: [Fresh, Milk, Grocery, Frozen, Detergents_Paper, Delicassen]
   describe: [Channel, Region]  # not clustered, only broken down by segment
+  value: [Fresh, Milk, Grocery, Frozen, Detergents_Paper, Delicassen]  # add up to a customer's worth
   missing: error  # error | drop | zero | median
+  blank_is_zero: []  # columns in which a blank means nothing bought
   encoding: null  # null: recognised from the file
   sheet: null  # null: the sheet that holds the features
   decimal: null  # point | comma, where the file leaves 1,234 open
   day_first: null  # true | false, where the file leaves 01/02/2024 open
+  date_format: null  # such as "%y-%m-%d", where the file leaves 26-03-02 open
+  currency: null  # the amounts' currency, or its column; null: recognised
   lines: null  # for invoice lines: amount, and any of category, date, invoice
-  public: [data/raw/wholesale.csv]  # inputs whose tiny segments' means may go in git
+  public: [data/raw/wholesale.csv]  # inputs whose exact means may go in git
 
 standardise:
   transform: none  # none | log1p | share

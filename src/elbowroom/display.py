@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import starmap
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -28,14 +29,15 @@ def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 
 
-def table(
-    header: Sequence[str],
-    rows: Iterable[Sequence[Any]],
-    align: Callable[[str, int], str] = str.rjust,
-) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 0) -> str:
+    """The first `left` columns are aligned left, and the others right."""
     cells = [[str(cell) for cell in row] for row in [header, *rows]]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(align, row, widths)).rstrip() for row in cells)
+
+    def aligned(j: int, cell: str) -> str:
+        return cell.ljust(widths[j]) if j < left else cell.rjust(widths[j])
+
+    return "\n".join("  ".join(starmap(aligned, enumerate(row))).rstrip() for row in cells)
 
 
 def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:

@@ -5,6 +5,10 @@ class UserError(ValueError):
     """Something that the user can mend. The text names the place and the remedy."""
 
 
+class EmptyCell(UserError):
+    """One that `data.missing` would settle."""
+
+
 class TooFewRows(UserError):
     def __init__(self, k: int, distinct: int, source: str = "the table") -> None:
         super().__init__(k, distinct, source)
@@ -26,6 +30,13 @@ def quoted(text: object) -> str:
 
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listed(items: list[str], most: int = 8) -> str:
+    """As in a sentence: a, b and c."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def cell_error(file: str, row: int, column: str, problem: str) -> UserError:

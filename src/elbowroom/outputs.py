@@ -15,6 +15,7 @@ from typing import Any
 
 from elbowroom import paths
 from elbowroom.errors import UserError
+from elbowroom.records import to_json
 
 # Text that a spreadsheet would run, unless it is merely a negative number.
 FORMULA = r"^(\s*[=+@-]|[\t\r])"
@@ -73,11 +74,6 @@ def scratch(job: str) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as temporary:
         temporary.write_bytes(text.encode())
-
-
-def to_json(value: Any) -> str:
-    options: dict[str, Any] = {"ensure_ascii": False, "allow_nan": False, "indent": 2}
-    return json.dumps(value, default=lambda array: array.tolist(), **options) + "\n"
 
 
 def write_json(path: Path, value: Any) -> None:

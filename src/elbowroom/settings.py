@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal, get_args
 
 from elbowroom.errors import UserError
 
-METHODS = ("thorough", "lloyd")
-INITS = ("k-means++", "random", "farthest", "kmc2")
+Method = Literal["thorough", "lloyd"]
+Init = Literal["k-means++", "random", "farthest", "kmc2"]
+METHODS: tuple[str, ...] = get_args(Method)
+INITS: tuple[str, ...] = get_args(Init)
+MOST_SEED = 2**63 - 1
 MOST_CLUSTERS = 10_000
 MOST_STARTS = 1000
 MOST_ITERATIONS = 10**6
@@ -43,6 +46,6 @@ class Settings:
         for name, least, most in (
             ("n_init", 1, MOST_STARTS),
             ("max_iter", 0, MOST_ITERATIONS),
-            ("seed", 0, 2**63 - 1),
+            ("seed", 0, MOST_SEED),
         ):
             object.__setattr__(self, name, whole_number(name, getattr(self, name), least, most))

@@ -1,0 +1,135 @@
+"""Every choice that shapes a result, laid out as in params.yaml."""
+
+import codecs
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from elbowroom.errors import UserError, quoted
+from elbowroom.records import Record
+from elbowroom.settings import MOST_ITERATIONS, MOST_SEED, MOST_STARTS, Init, Method, Settings
+
+MOST_K = 250
+MOST_FEATURES = 1000
+ANY_VALUE = "*"  # in `skip` and `refunds`: every cell that is not empty
+
+Name = Annotated[str, Meta(pattern=r"\S", description="a name, in quotes")]
+Names = Annotated[
+    list[Name], Meta(max_length=MOST_FEATURES, description=f"at most {MOST_FEATURES:,} names")
+]
+Values = Annotated[
+    dict[Name, list[Name]],
+    Meta(description="columns with their values, such as {Status: [Cancelled]}"),
+]
+K = Annotated[int, Meta(ge=1, le=MOST_K)]
+Missing = Literal["error", "drop", "zero", "median"]
+Transform = Literal["none", "log1p", "share"]
+
+
+def _refuse_repeats(parameter: str, names: list[str]) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise UserError(f"{parameter} names {quoted(name)} twice. Remove one.")
+
+
+class Lines(Record, frozen=True):
+    amount: Names = []
+    category: Name | None = None
+    date: Name | None = None
+    invoice: Name | None = None
+    amount_per: Literal["line", "invoice"] | None = None
+    skip: Values = {}
+    refunds: Values = {}
+    refunded: Name | None = None
+
+    def check(self) -> None:
+        if len(self.amount) not in (1, 2):
+            raise UserError("data.lines.amount must name one column, or two to multiply.")
+        _refuse_repeats("data.lines.amount", self.amount)
+        if self.amount_per == "invoice" and not self.invoice:
+            raise UserError("data.lines.amount_per needs data.lines.invoice. Name that column.")
+
+
+class Data(Record, frozen=True):
+    path: Name = ""
+    id: Name | None = None
+    features: Names = []
+    describe: Names = []
+    value: Names = []
+    missing: Missing = "error"
+    blank_is_zero: Names = []
+    encoding: Name | None = None
+    sheet: Name | None = None
+    decimal: Literal["point", "comma"] | None = None
+    day_first: bool | None = None
+    date_format: Name | None = None
+    currency: Name | None = None
+    lines: Lines | None = None
+    public: Names = []
+
+    @property
+    def is_public(self) -> bool:
+        """Whether exact means may go in git."""
+        return Path(self.path) in map(Path, self.public)
+
+    def check_reading(self) -> None:
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise UserError(
+                f"data.encoding is {self.encoding!r}. Use a name such as utf-8, cp1252 or cp932."
+            ) from None
+        if self.date_format and "%" not in self.date_format:
+            raise UserError(
+                f'data.date_format is {self.date_format!r}. Use a pattern such as "%y-%m-%d".'
+            )
+
+    def check(self) -> None:
+        if not self.path:
+            raise UserError("data.path is empty. Name the file that holds the customers.")
+        if self.lines and not self.id:
+            raise UserError("data.lines needs data.id. Name the column that holds the customer.")
+        if not self.lines and not self.features:
+            raise UserError("data.features is empty. List the columns to segment by.")
+        if self.id in self.features:
+            raise UserError(f"{quoted(self.id)} is both data.id and a feature. Remove it from one.")
+        _refuse_repeats("data.features", self.features)
+        _refuse_repeats("data.describe", self.describe)
+        _refuse_repeats("data.value", self.value)
+        self.check_reading()
+        if self.lines:
+            self.lines.check()
+
+
+class Standardise(Record, frozen=True):
+    transform: Transform = "none"
+    set_aside: Annotated[
+        float, Meta(ge=0, lt=0.5, description="a share below 0.5, such as 0.05")
+    ] = 0.0
+
+
+class Search(Record, frozen=True):
+    method: Method = "thorough"
+    init: Init = "k-means++"
+    max_iter: Annotated[int, Meta(ge=0, le=MOST_ITERATIONS)] = 300
+
+
+class Elbow(Record, frozen=True):
+    k_max: K = 10
+
+
+class Config(Record, frozen=True):
+    seed: Annotated[int, Meta(ge=0, le=MOST_SEED)] = 0
+    n_init: Annotated[int, Meta(ge=1, le=MOST_STARTS)] = 10
+    k: K = 5
+    data: Data = field(default_factory=Data)
+    standardise: Standardise = field(default_factory=Standardise)
+    search: Search = field(default_factory=Search)
+    elbow: Elbow = field(default_factory=Elbow)
+
+    @property
+    def settings(self) -> Settings:
+        search = self.search
+        return Settings(search.method, search.init, self.n_init, search.max_iter, self.seed)
