@@ -19,9 +19,10 @@ import pytest
 import xlsxwriter
 from support import DATA, shell
 
+from elbowroom.config import Data
 from elbowroom.errors import UserError
-from elbowroom.params import Data
-from elbowroom.read import encoding, open_source
+from elbowroom.read import open_source
+from elbowroom.read.text import encoding
 
 CASES = DATA / "cases"
 CSV = "Customer,Milk\nCrème São João,1.5\nCafé Müller,2\n"
@@ -137,7 +138,7 @@ def with_prefix(xml):
 
 
 def test_uncalculated_formulas(monkeypatch):
-    monkeypatch.setattr("elbowroom.read.xlsx.BLOCK", 100)
+    monkeypatch.setattr("elbowroom.read.excel.xlsx.BLOCK", 100)
     path = CASES / "formula_uncached.xlsx"
     for book in path, rewritten(path, "xl/worksheets/sheet1.xml", with_prefix):
         with pytest.raises(UserError, match="6 formulas.*cell B2.*Open.*save"):
@@ -221,7 +222,7 @@ def test_padding_formats(code, value, shown):
 
 
 def test_named_range_index(monkeypatch):
-    monkeypatch.setattr("elbowroom.read.parquet.PART_ROWS", 7)
+    monkeypatch.setattr("elbowroom.read.parquet.files.PART_ROWS", 7)
     path = CASES / "pandas_index.parquet"
     assert source(path).key == "CustomerID"
     assert read(path)["CustomerID"] == [str(number) for number in range(1001, 1061)]
@@ -262,7 +263,7 @@ def test_periods_are_their_first_days(freq):
 
 def test_periods_where_pandas_is_not_loaded():
     script = (
-        "import sys; from pathlib import Path; from elbowroom.read.parquet import Parquet;"
+        "import sys; from pathlib import Path; from elbowroom.read.parquet.files import Parquet;"
         "path = Path(sys.argv[1]); print(next(Parquet(path, [path], []).batches([3])).text(3)[0])"
     )
     assert "2024-08-01" in shell(".", sys.executable, "-c", script, CASES / "period.parquet")

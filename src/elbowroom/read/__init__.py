@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from elbowroom.config import Data
 from elbowroom.errors import UserError
-from elbowroom.params import Data
 from elbowroom.read.source import Source
 
 TEXT = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz")
@@ -29,15 +29,15 @@ def open_source(data: Data, wanted: list[str], scratch: Path) -> Source:
     if not path.exists():
         raise UserError(f"{path}: no such file. Check the path, or fetch it with `dvc pull`.")
     if path.is_dir() or ending in PARQUET:
-        from elbowroom.read.parquet import Parquet
+        from elbowroom.read.parquet.files import Parquet
 
         return Parquet(path, parquet_files(path), wanted)
     if ending in WORKBOOK:
-        from elbowroom.read.workbook import Workbook
+        from elbowroom.read.excel.workbook import Workbook
 
         return Workbook(path, data.sheet, wanted)
     if path.name.lower().endswith(TEXT):
-        from elbowroom.read.delimited import Text
+        from elbowroom.read.text.delimited import Text
 
         return Text(path, data.encoding, wanted, scratch)
     raise UserError(f"{path}: cannot read this kind of file. Save it as .csv, .xlsx or .parquet.")

@@ -1,4 +1,4 @@
-"""What CSV files and workbooks share: empty rows, repeated headers, notes under the table."""
+"""What CSV files and workbooks share: empty rows and repeated headers."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.errors import quoted
-from elbowroom.read import header
 from elbowroom.read.source import LONGEST_CELL, Batch, Piece, Source, first
 
 Chunk = tuple[pa.RecordBatch, Array]  # cells, and each row's number
+FEW_ROWS = 100  # join the chunk before them, so that notes stay under their table
 
 
 def _trimmed(column: pa.Array) -> pa.Array:
@@ -38,19 +38,6 @@ class Grid(Source):
         kept = pc.invert(same)
         return cells.filter(kept), rows[kept.to_numpy(zero_copy_only=False)]
 
-    def _notes(self, chunk: Chunk) -> int:
-        """How many last rows are notes: one cell of text, in words or set off by an empty row."""
-        cells, rows = chunk
-        width, count = len(self.columns), 0
-        for back in range(1, min(len(rows), 30) if width > 1 else 0):
-            row = [cells.column(str(index))[-back].as_py() or "" for index in range(width)]
-            filled = [cell.strip() for cell in row if cell.strip()]
-            if len(filled) != 1 or header.is_number(filled[0]):
-                break
-            if len(filled[0].split()) > 2 or ":" in filled[0] or rows[-back] > rows[-back - 1] + 1:
-                count = back
-        return count
-
     def _checked(self, batch: Batch) -> list[Batch]:
         for index, name in enumerate(self.columns):
             lengths = pc.binary_length(batch.column(index))
@@ -64,15 +51,13 @@ class Grid(Source):
         held: Chunk | None = None
         for chunk in self.chunks():
             chunk = self._without(self._without(chunk, [""] * len(self.columns)), self.header_row)
-            if held and len(chunk[1]) < 100:  # so that the last chunk holds all notes
+            if held and len(chunk[1]) < FEW_ROWS:
                 chunk = pa.concat_batches([held[0], chunk[0]]), np.r_[held[1], chunk[1]]
             elif held:
                 yield held
             held = chunk
         if held:
-            self.notes_dropped = self._notes(held)
-            end = len(held[1]) - self.notes_dropped
-            yield held[0].slice(0, end), held[1][:end]
+            yield held
 
     def pieces(self, wanted: list[int]) -> Iterable[Piece]:
         before = 0

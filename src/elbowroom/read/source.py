@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from elbowroom.errors import UserError, cell_error
 MOST_COLUMNS = 5000
 LONGEST_CELL = 100_000
 PART_ROWS = 2**17
+HEAD_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Source(ABC):
     key: str | None = None  # the column that the file itself marks as naming its rows
     comma_separated = False
     portable = False  # pieces can be read on another machine
-    notes_dropped = 0  # lines of text under the table
+    typed = False  # a program's table, which holds no headings or totals
 
     @abstractmethod
     def pieces(self, wanted: list[int]) -> Iterable[Piece]:
@@ -67,6 +69,14 @@ class Source(ABC):
 
     def batches(self, wanted: list[int]) -> Iterator[Batch]:
         return (batch for piece in self.pieces(wanted) for batch in piece())
+
+    @cached_property
+    def head(self) -> Batch | None:
+        """A copy of the first rows of every column."""
+        for batch in self.batches(list(range(len(self.columns)))):
+            rows = batch.rows[:HEAD_ROWS]
+            return Batch(batch.file, batch.cells.take(np.arange(len(rows))), rows, 0)
+        return None
 
 
 def check_width(name: str, width: int) -> None:

@@ -18,11 +18,18 @@ from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
 from elbowroom.read.grid import Chunk, Grid
 from elbowroom.read.source import LONGEST_CELL, Batch, check_width, first, holds
-from elbowroom.read.textfile import TextFile
+from elbowroom.read.text.textfile import TextFile
 
 BLOCK = 2**22
 SEPARATORS = "\t;|,"
 MOST_REPEATS = 500  # Arrow's regular expressions limit a counted repeat
+
+
+def _is_aligned(head: str) -> bool:
+    """Whether spaces part every line into as many columns, some of them figures."""
+    rows = [line.split() for line in head.splitlines()[: header.HEAD_ROWS] if line.strip()]
+    widths = {len(row) for row in rows}
+    return len(widths) == 1 and widths != {1} and all(row[-1][-1].isdigit() for row in rows[1:])
 
 
 class Text(Grid):
@@ -34,6 +41,9 @@ class Text(Grid):
         if not head.strip():
             raise UserError(f"{path} is empty. It needs a header and a row for each customer.")
         self._find_header(head, wanted)
+        if len(self.columns) == 1 and _is_aligned(head):
+            self.file.separate_by_tabs()
+            self._find_header(self.file.head(), wanted)
 
     def _unclosed(self, row: int) -> UserError:
         return UserError(

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from elbowroom.errors import UserError, counted
-from elbowroom.read import xlsx
+from elbowroom.read.excel import xlsx
 
 # A formula cell's attributes, its result's tag and its result.
 _FORMULA = re.compile(rb"<c\b([^>]*)>\s*<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(<v\b[^>]*>([^<\s]*))?")

@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from elbowroom.errors import UserError
-from elbowroom.read.encoding import recognise
 from elbowroom.read.misnamed import explained
+from elbowroom.read.text.encoding import recognise
 
 HEAD = 2**20  # characters in which the header is sought
 EDGE = 4096  # bytes that are looked at for signs at the start and the end
@@ -30,6 +30,7 @@ def _unpacked(path: Path, copy: Path) -> Path:
 class TextFile:
     def __init__(self, path: Path, encoding: str | None, scratch: Path) -> None:
         self.original = self.path = path
+        self.scratch = scratch
         if path.suffix.lower() == ".gz":
             self.path = _unpacked(path, scratch / "unpacked.csv")
         self.encoding = encoding or recognise(self.path)
@@ -47,6 +48,19 @@ class TextFile:
         except UnicodeError:
             raise self.not_text() from None
         return copy
+
+    def separate_by_tabs(self) -> None:
+        """For columns that are lined up with spaces."""
+        copy = self.scratch / "tabs.csv"
+        try:
+            with (
+                self.path.open(encoding="utf-8-sig") as lines,
+                copy.open("w", encoding="utf-8") as file,
+            ):
+                file.writelines("\t".join(line.split()) + "\n" for line in lines)
+        except UnicodeError:
+            raise self.not_text() from None
+        self.path = copy
 
     def not_text(self) -> UserError:
         return explained(

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from elbowroom.errors import UserError
-from elbowroom.read import arrow, folders, header
+from elbowroom.read import arrow, header
 from elbowroom.read.misnamed import explained
+from elbowroom.read.parquet import folders
 from elbowroom.read.source import PART_ROWS, Batch, Piece, Source, check_width
 
 BATCH_CELLS = 2**22
@@ -50,6 +51,7 @@ def _read(
 
 class Parquet(Source):
     portable = True
+    typed = True
 
     def __init__(self, path: Path, files: list[Path], asked: list[str]) -> None:
         self.name, self.path, self.files, self.asked = str(path), path, files, asked

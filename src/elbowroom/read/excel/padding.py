@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from elbowroom.read import xlsx
+from elbowroom.read.excel import xlsx
 
 Format = list[str]  # the fixed text before each digit
 

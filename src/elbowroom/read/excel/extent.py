@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from elbowroom.errors import UserError, quoted
-from elbowroom.read import xlsx
+from elbowroom.read.excel import xlsx
 
 GIB = 2**30
 MOST_UNPACKED = GIB

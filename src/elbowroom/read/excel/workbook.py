@@ -14,7 +14,8 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from elbowroom.errors import UserError, quoted
-from elbowroom.read import extent, formulas, header, merged, padding
+from elbowroom.read import header
+from elbowroom.read.excel import extent, formulas, merged, padding
 from elbowroom.read.grid import Chunk, Grid
 from elbowroom.read.misnamed import explained
 from elbowroom.read.source import PART_ROWS, check_width
