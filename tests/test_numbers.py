@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elbowroom.errors import UserError
-from elbowroom.read.dates import EPOCH, days_only, readings
+from elbowroom.read.dates import EPOCH, readings, without_times
 from elbowroom.read.numbers import parse
 
 MARKS = [
@@ -39,15 +39,16 @@ def test_any_spelling_gives_the_nearest_float(values, marks, unit, minus):
         text = unit.format(f"{abs(value):,f}".translate({46: marks[0], 44: marks[1]}))
         return minus.format(text) if value < 0 else text
 
-    found, wrong = parse(pa.array(list(map(spelled, values))), marks[0])
-    assert wrong is None and found.tolist() == list(map(float, values))
+    found = parse(pa.array(list(map(spelled, values))), marks[0])
+    assert found.wrong is None and found.values.tolist() == list(map(float, values))
 
 
 @given(st.text("0123456789.,-+e ()x", max_size=7))
 def test_a_cell_is_a_number_with_its_own_digits_or_is_refused(text):
-    [value], wrong = parse(pa.array([text]), ".")
+    found = parse(pa.array([text]), ".")
+    [value], wrong = found.values, found.wrong
     if wrong is not None or np.isnan(value):
-        assert (wrong is None) == (not text.strip().strip("-"))
+        assert (wrong is None) == (text.strip() in ("", "-", "--", "---"))
     elif "e" not in text:
         assert abs(value) == float(Decimal(text.translate(dict.fromkeys(b",-+ ()"))))
 
@@ -66,14 +67,14 @@ def test_a_cell_is_a_number_with_its_own_digits_or_is_refused(text):
     ],
 )
 def test_accountants_spellings(text, value):
-    assert parse(pa.array([text, "$1"]), ".")[0][0] == value
+    assert parse(pa.array([text, "$1"]), ".").values[0] == value
 
 
 @pytest.mark.parametrize(
     "text", ["12,34", "1,2345", "0,123", "1.2.3", "12k", "1-2", "--5", "(5", "12 kg", "2024-01-02"]
 )
 def test_near_numbers_are_refused(text):
-    assert parse(pa.array([text]), ".")[1].to_pylist() == [True]
+    assert parse(pa.array([text]), ".").wrong.to_pylist() == [True]
 
 
 @pytest.mark.parametrize(
@@ -135,5 +136,5 @@ def test_ambiguous_numbers_are_refused(project, text, message):
     st.sampled_from(["", " 08:26", "T23:59:59+02:00", " 8:26 PM", " 08:26:00.123"]),
 )
 def test_date_spellings(day, form, time):
-    text = days_only(pa.array([day.strftime(form) + time]))[0].as_py()
-    assert readings(text)[0] == day.toordinal() - EPOCH
+    text = without_times(pa.array([day.strftime(form) + time]))[0].as_py()
+    assert readings(text)["day"] == day.toordinal() - EPOCH

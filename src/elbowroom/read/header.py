@@ -5,11 +5,18 @@ import unicodedata
 from collections import Counter
 from itertools import pairwise
 
+import pyarrow as pa
+
 from elbowroom.errors import UserError, quoted
+from elbowroom.read.cells import empty
+from elbowroom.read.numbers import is_number
+
+__all__ = ["HEAD_ROWS", "find", "is_number", "key", "locate", "names", "shape"]
 
 HEAD_ROWS = 200  # the header is sought this far down
-_NUMBER = re.compile(r"\W{0,4}\d[\d\s.,'’]*\W{0,4}")
-_GAP = re.compile(r"(?i)\s*(#\w.*|n/?a|nan|null|none|-+)\s*$")
+TITLE_ROWS = 20  # and a better one this far
+FULL = 0.6  # of the usual row's cells: a row with fewer is a title
+LISTED = 15
 
 
 def key(name: str) -> str:
@@ -17,8 +24,9 @@ def key(name: str) -> str:
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.strip()))
+def shape(cell: str) -> str:
+    """A cell without its particulars: C017 and D4 are both a9."""
+    return re.sub(r"\d([\d.,]*\d)?", "9", re.sub(r"[^\W\d]+", "a", cell.strip()))
 
 
 def names(row: list[str]) -> list[str]:
@@ -32,21 +40,35 @@ def names(row: list[str]) -> list[str]:
     return result
 
 
+def _names_in(row: list[str], below: list[str]) -> int:
+    """How many different cells could name a column: no figures, and nothing like the next row."""
+    blank = empty(pa.array(row, pa.string())).to_pylist()
+    below = below + [""] * len(row)
+
+    def could_name(j: int) -> bool:
+        alike = "9" in shape(row[j]) and shape(row[j]) == shape(below[j])
+        return not (blank[j] or alike or is_number(row[j]))
+
+    return len({row[j] for j in range(len(row)) if could_name(j)})
+
+
 def _by_shape(rows: list[list[str]]) -> int:
     """The first row about as full as the data, unless a better header stands right under it."""
-    filled = {i: cells for i, row in enumerate(rows) if (cells := [c for c in row if c.strip()])}
+    filled = {i: count for i, row in enumerate(rows) if (count := sum(map(_is_filled, row)))}
     if not filled:
         return 0
-    usual = sorted(map(len, filled.values()))[len(filled) * 3 // 4]
-    wide = [i for i, cells in filled.items() if len(cells) >= max(0.6 * usual, min(usual, 2))]
-
-    def names_in(i: int) -> int:
-        return len({cell for cell in filled[i] if not is_number(cell) and not _GAP.match(cell)})
-
+    usual = sorted(filled.values())[len(filled) * 3 // 4]
+    wide = [i for i, count in filled.items() if count >= max(FULL * usual, min(usual, 2))]
+    under = {this: rows[below] for this, below in pairwise(wide)}
     for this, below in pairwise(wide):
-        if not names_in(this) < names_in(below) == len(filled[below]) or below > 20:
+        here, there = (_names_in(rows[i], under.get(i, [])) for i in (this, below))
+        if not here < there == filled[below] or below > TITLE_ROWS:
             return this
     return wide[0]
+
+
+def _is_filled(cell: str) -> bool:
+    return bool(cell.strip())
 
 
 def find(rows: list[list[str]], wanted: list[str]) -> tuple[int, int]:
@@ -57,25 +79,32 @@ def find(rows: list[list[str]], wanted: list[str]) -> tuple[int, int]:
         return _by_shape(rows), 0
     best = [i for i, count in enumerate(hits) if count == max(hits)]
     # A title may repeat a column's name; the header is the fuller row.
-    return max(best, key=lambda i: sum(map(bool, rows[i]))), max(hits)
+    return max(best, key=lambda i: sum(map(_is_filled, rows[i]))), max(hits)
+
+
+def _absent(source: str, columns: list[str], name: str, parameter: str) -> UserError:
+    if key(f"{name}#2") in map(key, columns):
+        return UserError(
+            f"{source} has two columns named {quoted(name)}. Rename one, or write "
+            f"{quoted(name + '#1')} or {quoted(name + '#2')} in {parameter}."
+        )
+    present = [quoted(column) for column in columns if column]
+    shown = ", ".join(present[:LISTED]) or "none"
+    if len(present) > LISTED:
+        shown += ", …"
+    hint = (
+        "" if "".join(present + [name]).isascii() else " If they look garbled, set data.encoding."
+    )
+    return UserError(
+        f"{source} has no column {quoted(name)}. Correct the file or {parameter}. "
+        f"Its columns are: {shown}.{hint}"
+    )
 
 
 def locate(source: str, columns: list[str], wanted: dict[str, str]) -> dict[str, int]:
     """Each wanted column's place. `wanted` maps a name to the parameter that asks for it."""
     places = {key(column): i for i, column in enumerate(columns) if column}
     for name, parameter in wanted.items():
-        if key(name) in places:
-            continue
-        if key(f"{name}#2") in places:
-            raise UserError(
-                f"{source} has two columns named {quoted(name)}. Rename one, or write "
-                f"{quoted(name + '#1')} or {quoted(name + '#2')} in {parameter}."
-            )
-        present = [quoted(column) for column in columns if column]
-        listed = ", ".join(present[:15] + ["…"] * (len(present) > 15))
-        hint = "" if (listed + name).isascii() else " If the names look garbled, set data.encoding."
-        raise UserError(
-            f"{source} has no column {quoted(name)}. Correct the file or {parameter}. "
-            f"Its columns are: {listed or 'none'}.{hint}"
-        )
+        if key(name) not in places:
+            raise _absent(source, columns, name, parameter)
     return {name: places[key(name)] for name in wanted}
