@@ -36,13 +36,13 @@ def invoices(n, seed=0, customers=200):
 def test_worked_example(project):
     assert project.load(TEXT, **DATA).to_dict("index") == {
         "B": {"Drink": 0, "Food": 10, "recency": 23, "frequency": 2, "monetary": 10},
-        "A": {"Drink": 18, "Food": 0, "recency": 2, "frequency": 2, "monetary": 18},
+        "A": {"Drink": 18, "Food": 0, "recency": 4, "frequency": 1, "monetary": 18},
     }
-    assert project.customers.dropped == {"no_customer": 1}
+    assert project.left_out == {"no customer": 1}
     by_days = project.load(
         TEXT, **DATA | {"lines": LINES | {"invoice": None}, "features": ["Frequency"]}
     )
-    assert by_days.to_dict() == {"Frequency": {"B": 1, "A": 2}}
+    assert by_days.to_dict() == {"Frequency": {"B": 1, "A": 1}}
 
 
 @pytest.mark.parametrize("name", ["l.csv", "l.xlsx", "l.parquet"])
@@ -50,10 +50,10 @@ def test_equals_pandas(project, name):
     lines = invoices(2000)
     found = project.load(lines, name, **DATA).sort_index()
     lines = lines.assign(amount=lines.Qty * lines.Price, day=lines.Date.dt.normalize())
-    by = lines.groupby("Who")
+    by, visits = lines.groupby("Who"), lines[lines.amount >= 0].groupby("Who")
     expected = lines.pivot_table("amount", "Who", "Dept", "sum", fill_value=0).assign(
-        recency=(lines.day.max() - by.day.max()).dt.days,
-        frequency=by.No.nunique(),
+        recency=(lines.day.max() - visits.day.max()).dt.days,
+        frequency=visits.No.nunique(),
         monetary=by.amount.sum(),
     )
     assert found.to_numpy() == pytest.approx(expected[found.columns].to_numpy())
@@ -79,8 +79,8 @@ def test_day_or_month_first_must_be_settled(project):
     text = TEXT.replace("13/01", "12/01")
     with pytest.raises(UserError, match="row 2, column 'Date'.*data.day_first"):
         project.load(text, **DATA)
-    assert project.load(text, day_first=True).recency.tolist() == [24, 2]
-    assert project.load(text, day_first=False).recency.tolist() == [0, 274]
+    assert project.load(text, day_first=True).recency.tolist() == [24, 4]
+    assert project.load(text, day_first=False).recency.tolist() == [0, 333]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,59 +12,103 @@ from elbowroom.errors import UserError
 
 MEMORY = "768MB"
 MOST_THREADS = 8  # each needs its share of the memory
+# An id as two runs compare it. Lists pinned in format 1 may hold 1000.0 for 1000.
+SAME_ID = r"regexp_replace(trim({}), '^(-?\d+)(\.0+|,00?)$', '\1')"
+
+
+class Connection:
+    """Opened by the first query, since importing DuckDB is much of a small job."""
+
+    def __init__(self, scratch: Path, tables: dict[str, list[Path]]) -> None:
+        self.scratch, self.tables = scratch, tables
+
+    @cached_property
+    def _db(self) -> Any:
+        import duckdb
+
+        config: dict[str, Any] = {
+            "memory_limit": MEMORY,
+            "threads": min(threads.count(), MOST_THREADS),
+            "temp_directory": str(self.scratch / "spill"),
+            "autoinstall_known_extensions": False,
+        }
+        db = duckdb.connect(config=config)
+        db.execute("SET enable_progress_bar = false")
+        for name, files in self.tables.items():
+            patterns = [glob.escape(str(file)) for file in files]
+            db.read_parquet(patterns, hive_partitioning=False).create_view(name)
+        return db
+
+    def rows(self, query: str, *values: Any) -> list[Any]:
+        return list(self._db.execute(query, values).fetchall())
+
+    def value(self, query: str, *values: Any) -> Any:
+        return self.rows(query, *values)[0][0]
+
+    def batches(self, query: str, rows: int) -> Any:
+        return self._db.sql(query).to_arrow_reader(rows)
+
+    def register(self, name: str, table: Any) -> None:
+        self._db.register(name, table)
+
+    def explain(self, error: Exception) -> UserError | None:
+        import duckdb
+
+        reason = str(error).partition("\n")[0]
+        if isinstance(error, duckdb.IOException) or "temp_directory" in str(error):
+            return UserError(
+                f"Cannot work in {self.scratch.parent}: {reason}. Free some disk space."
+            )
+        if isinstance(error, duckdb.OutOfMemoryException):
+            return UserError(f"{reason}. Close other programs, or set ELBOWROOM_THREADS=1.")
+        return None
+
+    def close(self) -> None:
+        if "_db" in vars(self):
+            self._db.close()
 
 
 @contextmanager
-def connect(scratch: Path, **tables: list[Path]) -> Iterator[Any]:
+def connect(scratch: Path, **tables: list[Path]) -> Iterator[Connection]:
     """A connection with a view for each list of Parquet files."""
-    import duckdb
-
-    config: dict[str, Any] = {
-        "memory_limit": MEMORY,
-        "threads": min(threads.count(), MOST_THREADS),
-        "temp_directory": str(scratch / "spill"),
-        "autoinstall_known_extensions": False,
-    }
+    db = Connection(scratch, tables)
     try:
-        with duckdb.connect(config=config) as db:
-            db.execute("SET enable_progress_bar = false")
-            for name, files in tables.items():
-                db.read_parquet(
-                    [glob.escape(str(file)) for file in files], hive_partitioning=False
-                ).create_view(name)
-            yield db
-    except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-        reason = str(error).splitlines()[0]
-        raise UserError(
-            f"Cannot work in {scratch.parent}: {reason}. Free some disk space."
-        ) from None
+        yield db
+    except UserError:
+        raise
+    except Exception as error:
+        if explained := db.explain(error):
+            raise explained from None
+        raise
+    finally:
+        db.close()
 
 
-def first_repeat(db: Any) -> tuple[str, int] | None:
+def first_repeat(db: Connection) -> tuple[str, int] | None:
     """The earliest id of `customers` that stands more than once, and how many ids do."""
-    found = db.execute(
+    found = db.rows(
         """SELECT trim(id), count(*) OVER () FROM customers
            WHERE hash(trim(id)) IN (
                SELECT hash(trim(id)) FROM customers GROUP BY 1 HAVING count(*) > 1)
            GROUP BY 1 HAVING count(*) > 1 ORDER BY min(row), 1 LIMIT 1"""
-    ).fetchall()
+    )
     return found[0] if found else None
 
 
-def nth_largest(db: Any, column: str, n: int) -> float:
+def nth_largest(db: Connection, column: str, n: int) -> float:
     """The value of `customers` that has n others before it, from the top."""
     query = f"SELECT {column} FROM customers QUALIFY row_number() OVER (ORDER BY {column} DESC) = ?"
-    return float(db.execute(query, [n + 1]).fetchall()[0][0])
+    return float(db.value(query, n + 1))
 
 
-def medians(db: Any, column: str, group: str = "0") -> dict[int, float]:
+def medians(db: Connection, column: str, group: str = "0") -> dict[int, float]:
     """Each group's median in `customers`, by sorting: DuckDB's own median cannot spill."""
-    rows = db.execute(
+    rows = db.rows(
         f"""WITH cells AS NOT MATERIALIZED (
                 SELECT {group} AS g, {column} AS v FROM customers WHERE NOT isnan({column})),
             sizes AS (SELECT g, count(*) AS n FROM cells GROUP BY g),
             ranked AS (SELECT g, v, row_number() OVER (PARTITION BY g ORDER BY v) AS r FROM cells)
             SELECT g, (min(v) + max(v)) / 2 FROM ranked JOIN sizes USING (g)
             WHERE r IN ((n + 1) // 2, (n + 2) // 2) GROUP BY g"""
-    ).fetchall()
+    )
     return dict(rows)

@@ -1,0 +1,81 @@
+"""Which categories of spending become features."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from elbowroom.data.database import Connection
+from elbowroom.data.dataset import Learned
+from elbowroom.errors import listed, quoted
+from elbowroom.notices import Notice, note
+from elbowroom.read import header
+
+MOST_CATEGORIES = 20
+LEAST_SHARE = 0.01  # of all spending, for a category to be a feature of its own
+OTHER = "Other"
+
+
+@dataclass
+class _Category:
+    spellings: list[str]
+    moved: int = 0  # money, in either direction
+
+
+@dataclass(frozen=True)
+class Categories:
+    names: list[str]
+    other: str | None  # the feature that the rest fold into
+    notices: list[Notice]
+
+    @property
+    def features(self) -> list[str]:
+        return [*self.names, self.other] if self.other else self.names
+
+
+def _spending(db: Connection) -> dict[str, _Category]:
+    """Each category of `counted`, however it is spelled."""
+    found: dict[str, _Category] = {}
+    query = "SELECT coalesce(category, ''), sum(abs(units)) FROM counted GROUP BY 1"
+    for spelling, moved in sorted(db.rows(query)):
+        category = found.setdefault(header.key(spelling), _Category([]))
+        category.spellings.append(spelling)
+        category.moved += moved
+    return found
+
+
+def _largest(spending: dict[str, _Category], named: list[str], taken: list[str]) -> list[str]:
+    """The large categories and the named ones. A single other one needs no folding."""
+    total = sum(category.moved for category in spending.values())
+    reserved = {"", *map(header.key, [OTHER, *taken])}
+    ranked = sorted(set(spending) - reserved, key=lambda key: (-spending[key].moved, key))
+    top = ranked[:MOST_CATEGORIES]
+    large = [key for key in top if spending[key].moved >= LEAST_SHARE * total]
+    wanted = {*(large or top), *map(header.key, named)}
+    if len(set(spending) - wanted) > 1:
+        ranked = [key for key in ranked if key in wanted]
+    return [spending[key].spellings[0] for key in ranked]
+
+
+def choose(db: Connection, named: list[str], taken: list[str], known: Learned | None) -> Categories:
+    """Also lays down `slots`, which gives each spelling the place of its feature."""
+    spending = _spending(db)
+    if known:
+        names, other = known.categories or [], known.other
+    else:
+        names = _largest(spending, named, taken)
+        other = OTHER if len(names) < len(spending) else None
+    slots = {header.key(name): slot for slot, name in enumerate(names)}
+    places = {
+        spelling: slots.get(key, len(slots))
+        for key, category in spending.items()
+        for spelling in category.spellings
+    }
+    db.register("slots", pa.table({"spelling": list(places), "slot": list(places.values())}))
+    rest = [category.spellings[0] for key, category in spending.items() if key not in slots]
+    notices = []
+    if rest and other:
+        notices = [note(f"Small or unnamed categories folded into {other!r}: {len(rest):,}.")]
+    elif rest:
+        unknown = listed([quoted(name) for name in rest], 5)
+        notices = [note(f"The model has no feature for {unknown}: not counted.")]
+    return Categories(names, other, notices)

@@ -1,0 +1,146 @@
+"""Which lines count, and for how much: the view `ledger`, and its books."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from elbowroom.arrays import Array
+from elbowroom.config import Lines
+from elbowroom.data.books import Books, Entry, Reason
+from elbowroom.data.database import Connection
+from elbowroom.data.parts import Part
+from elbowroom.read.source import PART_ROWS
+
+MILLIONTHS = 10**6  # amounts are added as integers, so that the order of the lines has no say
+LARGEST_AMOUNT = 9e12
+LEAST_INVOICES = 5  # of several lines, whose amounts can show that they are totals
+FIRST_LINES = 2000  # a quick look at these settles most files
+
+
+def _cell(j: int, fills: list[float | None]) -> str:
+    cell = f"nullif(f{j}, 'nan'::DOUBLE)"
+    return cell if fills[j] is None else f"coalesce({cell}, {fills[j]!r}::DOUBLE)"
+
+
+def amount(lines: Lines, fills: list[float | None]) -> str:
+    return " * ".join(_cell(j, fills) for j in range(len(lines.amount)))
+
+
+def _units(money: str) -> str:
+    return f"try_cast(({money}) * {MILLIONTHS}::DOUBLE AS BIGINT)"
+
+
+def holds_totals(db: Connection, lines: Lines) -> bool:
+    """Whether each invoice of several lines has one amount, on all its lines or on one."""
+    if not lines.invoice or len(lines.amount) > 1:
+        return False
+
+    def invoices(source: str) -> list[int]:
+        query = f"""SELECT count(*), count(*) FILTER (low < high), count(DISTINCT high) FROM (
+            SELECT min(cell) AS low, max(cell) AS high
+            FROM (SELECT id, invoice, {amount(lines, [None])} AS cell FROM {source}
+                  WHERE reason = {Reason.KEPT} AND invoice IS NOT NULL)
+            GROUP BY id, invoice HAVING count(*) > 1)"""
+        return list(db.rows(query)[0])
+
+    if invoices(f"(FROM customers LIMIT {FIRST_LINES})")[1]:
+        return False
+    count, varying, amounts = invoices("customers")
+    # At a flat price, equal lines are what one expects.
+    return count >= LEAST_INVOICES and not varying and amounts > min(count, 200) / 2
+
+
+def _skipped(lines: Lines) -> str:
+    if not lines.skip:
+        return "false"
+    if not lines.invoice:
+        return "skip"
+    # Shops write an order's status on its first line only.
+    return "coalesce(skip, bool_and(skip) OVER (PARTITION BY id, invoice) AND invoice IS NOT NULL)"
+
+
+def create(db: Connection, lines: Lines, fills: list[float | None], per_invoice: bool) -> None:
+    """Adds `verdict`, `money` as read, `gross` and `units` in millionths, and `refund`."""
+    money = amount(lines, fills)
+    gross = _units("money")
+    units = f"CASE WHEN flagged THEN -abs({gross}) ELSE {gross} END" if lines.refunds else gross
+    refund = f"({units}) < 0"
+    if lines.refunded:
+        units = f"({units}) - abs({_units(_cell(len(lines.amount), fills))})"
+    again = "false"
+    if per_invoice:
+        unfilled = amount(lines, [None] * len(fills))
+        order = f"reason, {unfilled} DESC NULLS LAST, {'day, ' if lines.date else ''}position"
+        again = f"""invoice IS NOT NULL
+            AND row_number() OVER (PARTITION BY id, invoice ORDER BY {order}) > 1"""
+    undated = "day IS NULL" if lines.date else "false"
+    kind = "TABLE" if per_invoice or (lines.skip and lines.invoice) else "VIEW"
+    db.rows(
+        f"""CREATE TEMP {kind} ledger AS
+            SELECT *, {gross} AS gross, {units} AS units, {refund} AS refund, CASE
+                WHEN reason <> {Reason.KEPT} THEN reason
+                WHEN {_skipped(lines)} THEN {Reason.SKIPPED}
+                WHEN {again} THEN {Reason.SAME_INVOICE}
+                WHEN money IS NULL OR {undated} THEN {Reason.EMPTY_CELLS}
+                ELSE {Reason.KEPT} END::UTINYINT AS verdict
+            FROM (SELECT *, {money} AS money FROM customers)"""
+    )
+
+
+@dataclass(frozen=True)
+class Tally:
+    books: Books  # as yet without customers and period
+    days: dict[int, int]  # the lines on each day, counted or not
+    first_empty: int | None  # positions in the file
+    first_too_large: int | None
+
+
+def tally(db: Connection, lines: Lines) -> Tally:
+    rows, gross, days = Counter[Reason](), Counter[Reason](), Counter[int]()
+    net, empty, too_large = 0, [], []
+    for verdict, day, count, read, units, start, huge in db.rows(
+        f"""SELECT verdict, {"day" if lines.date else "NULL"}, count(*), sum(gross), sum(units),
+                   min(position), min(position) FILTER (abs(money) > {LARGEST_AMOUNT})
+            FROM ledger GROUP BY 1, 2"""
+    ):
+        reason = Reason(verdict)
+        rows[reason] += count
+        gross[reason] += read or 0
+        if day is not None:
+            days[day] += count
+        if reason is Reason.EMPTY_CELLS:
+            empty.append(start)
+        if reason is Reason.KEPT:
+            net += units or 0
+            if huge:
+                too_large.append(huge)
+    left_out = [reason for reason in Reason if reason and rows[reason]]
+    books = Books(
+        read=Entry(rows.total(), gross.total() / MILLIONTHS),
+        left_out={why.words: Entry(rows[why], gross[why] / MILLIONTHS) for why in left_out},
+        counted=Entry(rows[Reason.KEPT], net / MILLIONTHS),
+        customers=0,
+        refunds=(gross[Reason.KEPT] - net) / MILLIONTHS,
+    )
+    return Tally(books, dict(days), min(empty, default=None), min(too_large, default=None))
+
+
+def verdicts(db: Connection, parts: list[Part]) -> list[Array]:
+    """For each part, why each row is left out."""
+    ends = np.cumsum([part.rows for part in parts])
+    found = np.zeros(ends[-1], np.uint8)
+    query = f"SELECT position, verdict FROM ledger WHERE verdict <> {Reason.KEPT}"
+    for batch in db.batches(query, PART_ROWS):
+        found[batch["position"].to_numpy() - 1] = batch["verdict"].to_numpy()
+    return np.split(found, ends[:-1])
+
+
+def place(parts: list[Part], position: int) -> tuple[Part, int]:
+    """The part that holds the line at a position, and its place there."""
+    at = position - 1
+    for part in parts:
+        if at < part.rows:
+            break
+        at -= part.rows
+    return part, at
