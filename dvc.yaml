@@ -10,6 +10,7 @@ stages:
     params: [data]
     outs:
       - data/interim/customers
+      - data/processed/dropped.csv
 
   standardise:
     cmd: python stage.py standardise

@@ -12,6 +12,7 @@ EVIDENCE = INTERIM / "evidence.json"
 
 MODEL = Path("data/processed/model.json")
 ASSIGNMENTS = Path("data/processed/assignments.csv")
+DROPPED = Path("data/processed/dropped.csv")
 SEGMENTS = Path("data/processed/segments.csv")
 REPORT = Path("data/processed/report.html")
 

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.data import database
-from elbowroom.data.customers import Customers, Part, write_part
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.parts import Part, write_part
 from elbowroom.display import progress
 from elbowroom.segments.assign import BORDERLINE, assign
 from elbowroom.segments.model import Model
@@ -37,10 +38,10 @@ def _review(db: Any, condition: str, order: str) -> dict[str, Any]:
     chosen = f"FROM customers WHERE {condition}"
     columns = "id::VARCHAR, place, runner_up, round(away, 2)"
     return {
-        "count": db.execute(f"SELECT count(*) {chosen}").fetchall()[0][0],
-        "listed": db.execute(
+        "count": db.rows(f"SELECT count(*) {chosen}")[0][0],
+        "listed": db.rows(
             f"SELECT {columns} {chosen} ORDER BY round({order}, 9) DESC, id LIMIT {LISTED}"
-        ).fetchall(),
+        ),
     }
 
 
@@ -48,17 +49,17 @@ def _breakdown(db: Any, column: str, k: int) -> dict[str, Any]:
     value = f"coalesce({column}, '(empty)')"
     query = f"""SELECT {value} AS v FROM customers
                 GROUP BY v ORDER BY count(*) DESC, v LIMIT {VALUES + 1}"""
-    common = [row[0] for row in db.execute(query).fetchall()]
+    common = [row[0] for row in db.rows(query)]
     values = sorted(common[:VALUES], key=lambda text: (len(text) if text.isdigit() else 99, text))
     counts = np.zeros((k, len(common)), int)
     query = f"""SELECT place, coalesce(list_position(?, {value}), {VALUES + 1}), count(*)
                 FROM customers GROUP BY ALL"""
-    for place, position, count in db.execute(query, [values]).fetchall():
+    for place, position, count in db.rows(query, values):
         counts[place, position - 1] = count
     return {"values": values + ["(others)"] * (len(common) > VALUES), "counts": counts}
 
 
-def take(customers: Customers, model: Model, typical: float, scratch: Path) -> dict[str, Any]:
+def take(customers: Dataset, model: Model, typical: float, scratch: Path) -> dict[str, Any]:
     """`typical` is the root-mean-square distance of a customer from its centre."""
     k, columns = len(model.centres), [f"f{j}" for j in range(len(customers.features))]
     with database.connect(

@@ -8,7 +8,7 @@ import numpy as np
 from elbowroom.analysis.silhouette import silhouettes
 from elbowroom.analysis.stability import TOO_SMALL, stabilities
 from elbowroom.arrays import Array
-from elbowroom.data.customers import Customers
+from elbowroom.data.dataset import Dataset
 from elbowroom.engine.block import nearest
 from elbowroom.engine.sample import Sample
 from elbowroom.segments.assign import assign
@@ -24,7 +24,7 @@ def _favour(model: Model, by_segment: Array, values: Array) -> Array:
     return favour
 
 
-def representatives(customers: Customers, model: Model) -> Sample:
+def representatives(customers: Dataset, model: Model) -> Sample:
     """All customers, or a sample of which half is shared equally among the segments."""
     by_segment = 0.5 + 0.5 * customers.rows / (len(model.sizes) * np.maximum(model.sizes, 1))
     size = EXACT if customers.rows <= EXACT else SAMPLE

@@ -1,107 +1,83 @@
-"""The loaded table: Parquet parts small enough to work on one at a time."""
+"""A table with a row for each customer: its rows sifted, its gaps filled, its ids checked."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
-from elbowroom.engine.cluster import spread
-from elbowroom.engine.spread import Spread
-from elbowroom.errors import UserError, cell_error, quoted
-from elbowroom.outputs import read_json, write_json
+from elbowroom.config import Data
+from elbowroom.data import database, filling
+from elbowroom.data.books import Books, Entry, Reason
+from elbowroom.data.convert import Converted
+from elbowroom.data.dataset import Dataset, Learned
+from elbowroom.data.parts import Part
+from elbowroom.engine import cluster
+from elbowroom.errors import UserError, counted, quoted
+from elbowroom.read import header
 
 
-def write_part(path: Path, table: pa.Table) -> None:
-    """Uncompressed, because a compressor's bytes may differ by CPU and dvc.lock hashes them."""
-    counters = [field.name for field in table.schema if field.type == pa.int64()]
-    pq.write_table(
-        table,
-        path,
-        compression="none",
-        use_dictionary=[name for name in table.column_names if name[0] in "dc"],
-        column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
-        write_statistics=False,
-        store_schema=False,
+def _refuse_repeats(db: database.Connection, source: str, parts: list[Part], column: str) -> None:
+    if not (repeat := database.first_repeat(db)):
+        return
+    places: list[str] = []
+    for part in parts:
+        same = pc.equal(pc.utf8_trim(part.ids(), " \u00a0\u3000"), repeat[0])
+        where = "" if part.file == source else f" of {part.file}"
+        rows = part.read(["row"])["row"].filter(same)[:2].to_pylist()
+        places += [f"row {row}{where}" for row in rows]
+        if len(places) > 1:
+            break
+    raise UserError(
+        f"{source}, {' and '.join(places[:2])}, column {quoted(column)}: the id "
+        f"{quoted(repeat[0])} is repeated ({counted(repeat[1], 'id')} in all). Keep one row for "
+        "each customer or, if the rows are invoice lines, set data.lines."
     )
 
 
-def read_part(path: Path, columns: list[str] | None = None) -> pa.Table:
-    with pq.ParquetFile(path, memory_map=True) as file:
-        return file.read(columns, use_threads=False)
+def _books(reasons: list[Array]) -> Books:
+    counts = np.sum([np.bincount(why, minlength=len(Reason)) for why in reasons], axis=0).tolist()
+    left_out = {
+        reason.words: Entry(counts[reason]) for reason in Reason if reason and counts[reason]
+    }
+    return Books(Entry(sum(counts)), left_out, Entry(counts[Reason.KEPT]), counts[Reason.KEPT])
 
 
-@dataclass(frozen=True)
-class Part:
-    """Columns: `row` in the file, `id`, features f0, f1 …, and describing columns d0, d1 …"""
-
-    path: Path
-    file: str  # where its rows came from; empty for summed lines
-    rows: int
-    width: int
-
-    def read(self, columns: list[str] | None = None) -> pa.Table:
-        return read_part(self.path, columns)
-
-    def values(self) -> Array:
-        """The features, column by column in memory."""
-        table = self.read([f"f{j}" for j in range(self.width)])
-        return np.array([column.to_numpy() for column in table.columns]).T
-
-    def ids(self) -> pa.Array:
-        return self.read(["id"])["id"].combine_chunks().cast(pa.string())
-
-    def row(self, at: int) -> int:
-        return int(self.read(["row"])["row"][at].as_py())
-
-    def error(self, at: int, column: str, problem: str) -> UserError:
-        if self.file:
-            return cell_error(self.file, self.row(at), column, problem)
-        customer = quoted(self.ids()[at].as_py())
-        return UserError(f"The lines of customer {customer}, feature {quoted(column)}: {problem}")
+def _kept(part: Part, why: Array) -> Part:
+    return part.rewritten(part.read().filter(why == Reason.KEPT)) if why.any() else part
 
 
-@dataclass(frozen=True)
-class Learned:
-    """What reading the training file decided, and scoring must repeat."""
-
-    medians: list[float] | None = None
-    categories: list[str] | None = None
-    other: str | None = None  # the feature that the remaining categories fold into
-    last_day: int | None = None
+def _money(data: Data) -> list[str]:
+    places = header.locate("data.features", data.features, dict.fromkeys(data.value, "data.value"))
+    return [data.features[place] for place in sorted(places.values())]
 
 
-@dataclass(frozen=True)
-class Customers:
-    source: str
-    features: list[str]
-    describe: list[str]
-    parts: list[Part]
-    dropped: dict[str, int]  # rows by reason
-    learned: Learned
-    filled: int  # empty cells
-    notes: list[str]
+def gather(
+    source: str,
+    converted: list[Converted],
+    reasons: list[Array],
+    data: Data,
+    known: Learned | None,
+    scratch: Path,
+) -> Dataset:
+    for item, why in zip(converted, reasons, strict=True):
+        if data.missing != "drop" and len(gappy := np.flatnonzero(why == Reason.EMPTY_CELLS)):
+            raise filling.refusal(item.part, int(gappy[0]), data, filling.fillable(data, known))
+    books = _books(reasons)
+    if not books.customers:
+        raise UserError(f"{source} has no customers left. Check data.missing and data.id.\n{books}")
+    parts = [_kept(item.part, why) for item, why in zip(converted, reasons, strict=True)]
+    parts = [part for part in parts if part.rows]
 
-    @property
-    def rows(self) -> int:
-        return sum(part.rows for part in self.parts)
-
-    @property
-    def files(self) -> list[Path]:
-        return [part.path for part in self.parts]
-
-    def spread(self) -> Spread[Part]:
-        return spread(self.parts)
-
-    def save(self, folder: Path) -> None:
-        parts = [[part.path.name, part.file, part.rows] for part in self.parts]
-        write_json(folder / "table.json", asdict(self) | {"parts": parts})
-
-    @staticmethod
-    def open(folder: Path) -> "Customers":
-        stored = read_json(folder / "table.json")
-        width, folder = len(stored["features"]), folder.absolute()
-        parts = [Part(folder / name, file, rows, width) for name, file, rows in stored["parts"]]
-        return Customers(**stored | {"parts": parts, "learned": Learned(**stored["learned"])})
+    with database.connect(scratch, customers=[part.path for part in parts]) as db:
+        if data.id:
+            _refuse_repeats(db, source, parts, data.id)
+        fills = known.fills if known else filling.fills(db, source, data)
+    notices = []
+    if any(item.gaps.any() for item in converted) and any(fill is not None for fill in fills):
+        mended = cluster.spread(parts).map(filling.filled, fills)
+        parts = [part for part, _ in mended]
+        notices = filling.notices(data, np.sum([counts for _, counts in mended], axis=0).tolist())
+    return Dataset(
+        source, data.features, _money(data), data.describe, parts, Learned(fills), books, notices
+    )

@@ -1,21 +1,21 @@
 """The steps from a user's file to the loaded table."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
-from typing import Any
 
-import pyarrow.compute as pc
+from msgspec.structs import replace
 
-from elbowroom.data import database, lines
-from elbowroom.data.cleaning import clean
+from elbowroom.config import Data
+from elbowroom.data import customers, filling, sifting, units
 from elbowroom.data.convert import Converted, Converter, asked
-from elbowroom.data.customers import Customers, Learned
+from elbowroom.data.dataset import Dataset, Learned
+from elbowroom.data.export import export
+from elbowroom.data.lines import sums
 from elbowroom.display import progress
 from elbowroom.engine import cluster, threads
-from elbowroom.errors import UserError, counted, quoted
-from elbowroom.params import Data
-from elbowroom.proposal import roles
+from elbowroom.errors import UserError
+from elbowroom.notices import note
 from elbowroom.read import open_source
 from elbowroom.read.source import Piece, Source
 
@@ -25,56 +25,53 @@ def _convert_piece(piece: Piece, converter: Converter) -> list[Converted]:
 
 
 def _convert(source: Source, converter: Converter) -> list[Converted]:
-    pieces = source.pieces(sorted(set(converter.places.values())))
+    pieces = source.pieces(converter.wanted)
+    results: Iterable[list[Converted]]
     if source.portable and cluster.address():
-        results: Any = cluster.spread(list(pieces)).map(_convert_piece, converter)
+        results = cluster.spread(list(pieces)).map(_convert_piece, converter)
     else:
         results = progress(threads.stream(converter.convert, pieces), "reading")
     return [converted for result in results for converted in result]
 
 
-def _refuse_repeats(db: Any, customers: Customers, column: str) -> None:
-    if not (repeat := database.first_repeat(db)):
-        return
-    places: list[tuple[str, int]] = []
-    for part in customers.parts:
-        same = pc.equal(pc.utf8_trim(part.ids(), " \u00a0\u3000"), repeat[0])
-        places += [
-            (part.file, row) for row in part.read(["row"])["row"].filter(same)[:2].to_pylist()
-        ]
-        if len(places) > 1:
-            break
-    shown = " and ".join(
-        f"row {row}" + f" of {file}" * (file != customers.source) for file, row in places[:2]
-    )
-    raise UserError(
-        f"{customers.source}, {shown}, column {quoted(column)}: the id {quoted(repeat[0])} is "
-        f"repeated ({counted(repeat[1], 'id')} in all). Keep one row for each customer or, if the "
-        "rows are invoice lines, set data.lines."
-    )
+def open_table(data: Data, scratch: Path) -> Source:
+    cluster.spread([])  # an unreachable cluster fails now, not after the reading
+    return open_source(data, list(asked(data)), scratch)
 
 
 def load(
-    data: Data, folder: Path, scratch: Path, known: Learned | None = None, as_of: date | None = None
-) -> Customers:
-    """Read the file into parts in `folder`. `known` repeats a training run's decisions."""
-    cluster.spread([])  # an unreachable cluster fails now, not after the reading
-    source = open_source(data, list(asked(data)), scratch)
+    source: Source,
+    data: Data,
+    folder: Path,
+    scratch: Path,
+    known: Learned | None = None,
+    as_of: date | None = None,
+    dropped: Path | None = None,
+) -> Dataset:
+    """Read the source into parts in `folder`, and list the rows left out in `dropped`.
+
+    `known` repeats a training run's decisions.
+    """
+    name = source.name
     folder.mkdir()
-    converted = _convert(source, Converter(source, data, folder))
+    converted = _convert(source, Converter(source, data, filling.fillable(data, known), folder))
     if not converted:
-        raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
-    customers = clean(source, converted, data, known, scratch)
-    if data.id:
-        with database.connect(scratch, customers=customers.files) as db:
-            if data.lines:
-                days = [item.last_day for item in converted if item.last_day is not None]
-                day = lines.reference_day(source.name, max(days), known, as_of) if days else None
-                customers = lines.add_up(db, customers, data, known, day, folder)
-            else:
-                _refuse_repeats(db, customers, data.id)
-    if not data.lines and (warning := roles.lines_warning(source, data.id)):
-        customers = replace(customers, notes=[*customers.notes, warning])
-    for superseded in set(folder.absolute().iterdir()) - set(customers.files):
+        raise UserError(f"{name} has no rows under its header. Add a row for each customer.")
+    reasons = sifting.reasons(converted, source.typed, bool(data.lines))
+    currency = units.one_currency([seen for item in converted for seen in item.units], data)
+    units.refuse_another(name, currency, known.currency if known else None)
+    if data.lines:
+        found, reasons = sums.gather(name, converted, reasons, data, known, as_of, folder, scratch)
+    else:
+        found = customers.gather(name, converted, reasons, data, known, scratch)
+    if dropped:
+        export(dropped, sifting.listing([item.part for item in converted], reasons, name))
+    for superseded in set(folder.absolute().iterdir()) - set(found.files):
         superseded.unlink()
-    return customers
+    how = [note(f"Read with {source.how}.")] if source.how else []
+    return replace(
+        found,
+        learned=replace(found.learned, currency=currency),
+        books=replace(found.books, currency=currency),
+        notices=found.notices + how,
+    )

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.data.customers import Customers
-from elbowroom.data.lines import RFM
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.lines.sums import RFM
 from elbowroom.segments.model import Model
 from elbowroom.segments.wording import title
 
@@ -52,7 +52,7 @@ def _colour(index: int) -> str:
     return "#" + bytes(mixed.astype(int).tolist()).hex()
 
 
-def _money(customers: Customers, model: Model, evidence: dict[str, Any], means: Array) -> list[int]:
+def _money(customers: Dataset, model: Model, evidence: dict[str, Any], means: Array) -> list[int]:
     """The features that add up to spending, if adding them means something."""
     names = customers.features
     if model.lines:
@@ -70,7 +70,7 @@ def _money(customers: Customers, model: Model, evidence: dict[str, Any], means: 
 
 
 class Facts:
-    def __init__(self, customers: Customers, model: Model, evidence: dict[str, Any]) -> None:
+    def __init__(self, customers: Dataset, model: Model, evidence: dict[str, Any]) -> None:
         self.customers, self.model, self.evidence = customers, model, evidence
         self.features = customers.features
         sizes = np.array(model.sizes)

@@ -6,14 +6,15 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from elbowroom import __version__
+from elbowroom.config import Config
 from elbowroom.display import number, percent
-from elbowroom.params import Params
+from elbowroom.errors import listed
 from elbowroom.report import canvas, choice, pictures, sentences
 from elbowroom.report.facts import Facts
 from elbowroom.segments.wording import changes_in_words, title
 
 
-def render(facts: Facts, params: Params, run: dict[str, Any]) -> str:
+def render(facts: Facts, params: Config, run: dict[str, Any]) -> str:
     """`run` holds `fit`, `suggested`, `changes`, `digest` and `parameters`."""
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -40,7 +41,7 @@ def render(facts: Facts, params: Params, run: dict[str, Any]) -> str:
         params=params,
         pictures=drawn,
         shown=[facts.model.scaling.used[j] for j in pictures.shown(facts)],
-        money=facts.money and sentences.listed([facts.features[j] for j in facts.money]),
+        money=facts.money and listed([facts.features[j] for j in facts.money]),
         verdict=sentences.verdict(facts, run["fit"]),
         warnings=list(sentences.warnings(facts, params, run["fit"], run["suggested"])),
         describe=lambda segment: sentences.describe(segment, facts),

@@ -3,19 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from elbowroom.config import Config
 from elbowroom.display import number, percent
-from elbowroom.errors import counted
-from elbowroom.params import Params
+from elbowroom.errors import counted, listed
 from elbowroom.report.facts import Facts, Segment
 
 TINY = 5  # customers
 NOTABLE = 0.35  # deviations from the mean
 STABLE = 0.75
-
-
-def listed(items: list[str], most: int = 8) -> str:
-    items = items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _segments(chosen: list[Segment], one: str, several: str) -> str:
@@ -86,24 +81,25 @@ def verdict(facts: Facts, fit: dict[str, Any]) -> list[str]:
     return said
 
 
-def _against_outliers(facts: Facts, params: Params) -> str:
+def _against_outliers(facts: Facts, params: Config) -> str:
     aside = (
-        "Raise standardise.set_aside" if params.set_aside else "Set standardise.set_aside to 0.05"
+        "Raise standardise.set_aside"
+        if params.standardise.set_aside
+        else "Set standardise.set_aside to 0.05"
     )
-    can_log = params.transform == "none" and not facts.evidence["negative"]
+    can_log = params.standardise.transform == "none" and not facts.evidence["negative"]
     other = "set standardise.transform to log1p" if can_log else "lower k"
     return f"{aside} to treat the most extreme customers as key accounts, or {other}."
 
 
 def warnings(
-    facts: Facts, params: Params, fit: dict[str, Any], suggested: int | None
+    facts: Facts, params: Config, fit: dict[str, Any], suggested: int | None
 ) -> Iterator[tuple[str, str]]:
     """Each trouble, with its remedy."""
     segments, silhouette = facts.segments, facts.evidence["silhouette"]
-    for note in facts.customers.notes:
-        if note.startswith("Warning: "):
-            trouble, _, remedy = note.removeprefix("Warning: ").rpartition(". ")
-            yield f"{trouble[0].upper()}{trouble[1:]}.", remedy
+    for notice in facts.customers.notices:
+        if notice.kind == "warning":
+            yield notice.text, notice.remedy
     if not fit["converged"]:
         yield "The search stopped before it converged.", "Raise search.max_iter."
     if single := [segment for segment in segments if segment.size == 1]:

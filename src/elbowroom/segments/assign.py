@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.data.customers import Part
+from elbowroom.data.parts import Part
 from elbowroom.engine.block import errors, nearest
 from elbowroom.segments.scaling import Scaling
 

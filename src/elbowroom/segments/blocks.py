@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.data.customers import Customers, Part
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.parts import Part
 from elbowroom.engine import cluster, threads
 from elbowroom.engine.block import Block, cut
 from elbowroom.engine.sample import Favour, Sample, draw
@@ -39,7 +40,7 @@ def _blocks(scaling: Scaling, spill: Path | None, parts: list[Part]) -> list[Blo
 
 
 @contextmanager
-def standardised(customers: Customers, scaling: Scaling, job: str) -> Iterator[Table]:
+def standardised(customers: Dataset, scaling: Scaling, job: str) -> Iterator[Table]:
     """The rows of the fit. They are scaled here, which costs less than DVC's storing them."""
     with scratch(job) as folder:
         spill = folder if customers.rows * len(scaling.used) > IN_MEMORY else None
@@ -54,6 +55,6 @@ def _raw(part: Part) -> Block:
     return Block(part.values())
 
 
-def sample_of(customers: Customers, size: int, favour: Favour | None = None) -> Sample:
+def sample_of(customers: Dataset, size: int, favour: Favour | None = None) -> Sample:
     """Distinct customers in the file's own units, in an order that the file's has no say in."""
     return draw(Table.of_blocks(customers.spread().through(_raw)), size, favour)

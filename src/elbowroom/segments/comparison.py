@@ -1,17 +1,19 @@
 """Counting today's customers by the baseline's segments and today's."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from elbowroom.arrays import Array
+from elbowroom.config import Data
 from elbowroom.data import database
-from elbowroom.data.customers import Customers, Part, write_part
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.parts import Part, write_part
 from elbowroom.errors import UserError
-from elbowroom.params import Data
 from elbowroom.read import header
 from elbowroom.segments import labels
 from elbowroom.segments.assign import assign
@@ -60,7 +62,7 @@ class Comparison:
     """Counts of customers by the baseline's segment (rows) and today's (columns)."""
 
     old: Model
-    customers: Customers
+    customers: Dataset
     data: Data
     labels: Path
     k: int
@@ -70,9 +72,10 @@ class Comparison:
         today = self.customers.spread().map(list_today, self.labels, self.scratch)
         shared = np.zeros((len(self.old.numbers), self.k), int)
         with database.connect(self.scratch, earlier=before, today=today) as db:
-            query = """SELECT earlier.segment, today.segment, count(*)
-                       FROM earlier JOIN today ON trim(earlier.id) = trim(today.id) GROUP BY ALL"""
-            for number, place, count in db.execute(query).fetchall():
+            query = f"""SELECT earlier.segment, today.segment, count(*)
+                       FROM earlier JOIN today
+                       ON {database.SAME_ID.format("earlier.id")} = trim(today.id) GROUP BY ALL"""
+            for number, place, count in db.rows(query):
                 shared[self.old.numbers.index(number), place] = count
         return shared if shared.any() else None
 
@@ -90,7 +93,7 @@ class Comparison:
         return _sensible(self._under_old_model(), self.old)
 
     def _under_old_model(self) -> Array | None:
-        from elbowroom.data.loading import load
+        from elbowroom.data.loading import load, open_table
 
         old, features = self.old, self.old.scaling.features
         places = {header.key(name): j for j, name in enumerate(self.customers.features)}
@@ -102,9 +105,15 @@ class Comparison:
                 return self.customers.spread().total(_cross_part, old, columns, self.labels, self.k)
             # The file may still hold what is no longer a feature.
             data = replace(
-                self.data, features=features, describe=[], lines=old.lines, missing="drop"
+                self.data, features=features, describe=[], value=[], lines=old.lines, missing="drop"
             )
-            reread = load(data, self.scratch / "reread", self.scratch, old.learned)
+            reread = load(
+                open_table(data, self.scratch),
+                data,
+                self.scratch / "reread",
+                self.scratch,
+                old.learned,
+            )
             return self._joined(reread.spread().map(_list_reread, old, self.scratch))
         except UserError:
             return None

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.data.customers import Part
+from elbowroom.data.parts import Part
 
 
 def _path(folder: Path, part: Part) -> Path:

@@ -1,17 +1,17 @@
 """The fitted model: all that scoring needs, as plain JSON."""
 
 import hashlib
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from elbowroom.data.customers import Learned
+from elbowroom.config import Lines, Missing
+from elbowroom.data.dataset import Learned
 from elbowroom.errors import UserError
-from elbowroom.outputs import read_json, to_json, write_json
-from elbowroom.params import Lines
+from elbowroom.outputs import read_json, write_json
+from elbowroom.records import Record, from_plain, to_json, to_plain
 from elbowroom.segments.scaling import Scaling
 
-FORMAT = 1
+FORMAT = 2
 
 
 def read_versioned(path: Path, remedy: str) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def read_versioned(path: Path, remedy: str) -> dict[str, Any]:
             f"{path} has format {version}, from a newer elbowroom; this one reads format {FORMAT}. "
             "Upgrade elbowroom."
         )
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise UserError(f"{path} is damaged. {remedy}")
     return dict(stored)
 
@@ -37,12 +37,11 @@ def _checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(to_json(content).encode()).hexdigest()
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Record, frozen=True):
     """The centres and their numbers, names and sizes share the order in which ties are broken."""
 
     id: str | None
-    missing: str
+    missing: Missing
     lines: Lines | None
     learned: Learned
     scaling: Scaling
@@ -52,31 +51,29 @@ class Model:
     sizes: list[int]
     baseline: str | None  # the pin under which the numbers were given
     profile: dict[str, Any]  # what the training customers looked like; see `drift`
+    checksum: str = ""  # of the file that it was opened from
 
     @property
     def order(self) -> list[int]:
         """The centres' places, by segment number."""
         return sorted(range(len(self.numbers)), key=self.numbers.__getitem__)
 
-    @property
-    def checksum(self) -> str:
-        return _checksum(asdict(self))
-
     def save(self, path: Path) -> None:
-        write_json(path, {"format": FORMAT, "checksum": self.checksum} | asdict(self))
+        content = to_plain(self)
+        del content["checksum"]
+        write_json(path, {"format": FORMAT, "checksum": _checksum(content)} | content)
 
     @staticmethod
     def open(path: Path, remedy: str = "Run `dvc repro`, or fetch it with `dvc pull`.") -> "Model":
         stored = read_versioned(path, remedy)
-        del stored["format"]
-        try:
-            if stored.pop("checksum") != _checksum(stored):
-                raise ValueError
-        except (KeyError, ValueError):
-            raise UserError(f"{path} is damaged. {remedy}") from None
-        typed: dict[str, Any] = {
-            "lines": stored["lines"] and Lines(**stored["lines"]),
-            "learned": Learned(**stored["learned"]),
-            "scaling": Scaling.of(stored["scaling"]),
-        }
-        return Model(**stored | typed)
+        version, checksum = stored.pop("format"), stored.pop("checksum", None)
+        if checksum != _checksum(stored):
+            raise UserError(f"{path} is damaged. {remedy}")
+        if version == 1:
+            width = len(
+                stored["lines"]["amount"] if stored["lines"] else stored["scaling"]["features"]
+            )
+            fill = 0.0 if stored["missing"] == "zero" else None
+            stored["learned"]["fills"] = stored["learned"].pop("medians") or [fill] * width
+            stored["learned"]["refunds_are_visits"] = True
+        return from_plain(stored | {"checksum": checksum}, Model)

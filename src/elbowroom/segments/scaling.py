@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from elbowroom.arrays import Array
 from elbowroom.data import database
-from elbowroom.data.customers import Customers, Part, write_part
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.parts import Part, write_part
 from elbowroom.engine import exact
 from elbowroom.engine.spread import Spread
 from elbowroom.errors import UserError
@@ -51,6 +52,7 @@ class Scaling:
     ruler: Ruler  # for the transformed values
     everyone: Ruler | None = None  # the ruler before anyone was set aside
     limit: float | None = None  # the extremeness above which a customer is set aside
+    shared: list[int] | None = None  # under `share`, the amounts among the varying; None: all
 
     @staticmethod
     def of(stored: dict[str, Any]) -> "Scaling":
@@ -69,7 +71,7 @@ class Scaling:
             name = self.features[self.varying[column]]
             return part.error(row, name, problem) if part else UserError(f"{name}: {problem}")
 
-        return transforms.apply(self.transform, _columns(values, self.varying), refuse)
+        return transforms.apply(self.transform, _columns(values, self.varying), self.shared, refuse)
 
     def aside(self, shaped: Array) -> Array:
         if self.everyone is None or self.limit is None:
@@ -123,7 +125,21 @@ def _write_extremeness(part: Part, scaling: Scaling, folder: Path) -> Path:
     return path
 
 
-def learn(customers: Customers, transform: str, set_aside: float, scratch: Path) -> Scaling:
+def _whole(part: Part) -> Array:
+    return np.array(np.count_nonzero(part.values() % 1, axis=0))
+
+
+def _amounts(customers: Dataset, varying: list[int]) -> list[int] | None:
+    """The features that have shares: days and visits are never added to money."""
+    if customers.money:
+        return [at for at, j in enumerate(varying) if customers.features[j] in customers.money]
+    fractional = customers.spread().total(_whole)[varying] > 0
+    if fractional.any() and not fractional.all():
+        raise UserError("The features are not all amounts. List those that are in data.value.")
+    return None
+
+
+def learn(customers: Dataset, transform: str, set_aside: float, scratch: Path) -> Scaling:
     parts = customers.spread()
     measure = partial(_measure, parts, source=customers.source)
     raw = measure(Part.values)
@@ -133,6 +149,8 @@ def learn(customers: Customers, transform: str, set_aside: float, scratch: Path)
         raw.columns,
         replace(raw, columns=list(range(len(raw.columns)))),
     )
+    if transform == "share":
+        scaling = replace(scaling, shared=_amounts(customers, raw.columns))
     if transform != "none":
         scaling = replace(scaling, ruler=measure(scaling.kept))
     if count := int(Decimal(repr(set_aside)) * customers.rows):
@@ -145,7 +163,7 @@ def learn(customers: Customers, transform: str, set_aside: float, scratch: Path)
     return scaling
 
 
-def distinct_rows(customers: Customers, scaling: Scaling, enough: int) -> int:
+def distinct_rows(customers: Dataset, scaling: Scaling, enough: int) -> int:
     """The number of distinct rows in the fit, counted only until there are enough."""
     seen: set[bytes] = set()
     for part in customers.parts:

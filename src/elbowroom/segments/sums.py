@@ -8,7 +8,8 @@ import numpy as np
 
 from elbowroom import paths
 from elbowroom.arrays import Array
-from elbowroom.data.customers import Customers, Part
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.parts import Part
 from elbowroom.engine import exact
 from elbowroom.segments import labels
 
@@ -33,7 +34,7 @@ def _of_part(part: Part, folder: Path, k: int) -> Array:
     return np.array(counts + [exact.totals(column, places, k) for column in part.values().T])
 
 
-def add_up(customers: Customers, k: int) -> Sums:
+def add_up(customers: Dataset, k: int) -> Sums:
     sums = customers.spread().total(_of_part, paths.LABELS.absolute(), k)
     return Sums(sums[0].tolist(), sums[1].tolist(), sums[2:].T)
 
@@ -52,7 +53,7 @@ def _squares_of_part(part: Part, folder: Path, means: Array, units: Array) -> Ar
     return np.array(squares).T
 
 
-def squared_deviations(customers: Customers, sums: Sums) -> Array:
+def squared_deviations(customers: Dataset, sums: Sums) -> Array:
     """Their sums about the segments' means, as fractions in the shape of `sums.totals`."""
     parts = customers.spread()
     means = np.array(

@@ -32,7 +32,13 @@ def row_sums(values: Array) -> Array:
     return sum(values.T, np.zeros(len(values)))
 
 
-def apply(name: str, values: Array, refuse: Refuse) -> Array:
+def apply(name: str, values: Array, shared: list[int] | None, refuse: Refuse) -> Array:
+    if shared is not None:
+        result = values.copy(order="K")
+        result[:, shared] = apply(
+            name, values[:, shared], None, lambda row, j, why: refuse(row, shared[j], why)
+        )
+        return result
     if name == "none":
         return values
     if values.min(initial=0) < 0:

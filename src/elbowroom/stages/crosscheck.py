@@ -4,16 +4,16 @@ from collections import Counter
 
 from elbowroom import paths
 from elbowroom.analysis import peers
+from elbowroom.config import Config
 from elbowroom.display import progress
 from elbowroom.engine.solver import Solver
 from elbowroom.outputs import write_csv, write_json
-from elbowroom.params import Params
 from elbowroom.segments.blocks import standardised
 from elbowroom.stages import inputs
 
 
-def run(params: Params) -> None:
-    curve, settings = inputs.solutions(), params.search
+def run(params: Config) -> None:
+    curve, settings = inputs.solutions(), params.settings
     with standardised(inputs.customers(), inputs.scaling(), "crosscheck") as rows:
         sample = Solver(rows, settings).sample(peers.SAMPLE)
     # On a sample all three are fitted to it and scored on it, like for like.

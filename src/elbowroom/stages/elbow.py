@@ -1,19 +1,21 @@
 """Solve k = 1 … k_max, and suggest a k."""
 
 from elbowroom import paths
+from elbowroom.config import Config
 from elbowroom.display import number, progress, table
 from elbowroom.engine.knee import suggest
 from elbowroom.engine.solver import Solver
 from elbowroom.outputs import write_csv, write_json
-from elbowroom.params import Params
 from elbowroom.segments.blocks import standardised
 from elbowroom.stages import inputs
 
 
-def run(params: Params) -> None:
+def run(params: Config) -> None:
     with standardised(inputs.customers(), inputs.scaling(), "elbow") as rows:
         curve = list(
-            progress(Solver(rows, params.search).curve(params.k_max), "elbow", params.k_max)
+            progress(
+                Solver(rows, params.settings).curve(params.elbow.k_max), "elbow", params.elbow.k_max
+            )
         )
     sse = {k: round(solution.sse, 6) for k, solution in enumerate(curve, 1)}
     suggested = suggest([solution.sse for solution in curve], rows.n)
@@ -30,6 +32,6 @@ def run(params: Params) -> None:
     )
 
     print(table(["k", "SSE"], [(k, number(value)) for k, value in sse.items()]))
-    if len(curve) < params.k_max:
+    if len(curve) < params.elbow.k_max:
         print(f"The curve ends at k = {len(curve)}, the number of distinct rows.")
     print(f"The curve bends at k = {suggested}." if suggested else "The curve has no clear elbow.")

@@ -7,17 +7,17 @@ import numpy as np
 from elbowroom import paths
 from elbowroom.analysis import census, quality, rules, views
 from elbowroom.analysis.stability import verdict
+from elbowroom.config import Config
 from elbowroom.display import percent, table
 from elbowroom.engine.sample import Sample
 from elbowroom.outputs import scratch, write_csv, write_json
-from elbowroom.params import Params
 from elbowroom.segments.assign import assign
 from elbowroom.segments.model import Model
 from elbowroom.segments.sums import add_up
 from elbowroom.stages import inputs
 
 
-def run(params: Params) -> None:
+def run(params: Config) -> None:
     customers, model, curve = inputs.customers(), Model.open(paths.MODEL), inputs.solutions()
     scaling, centres, k = model.scaling, np.array(model.centres), len(model.centres)
     sums = add_up(customers, k)
@@ -48,7 +48,9 @@ def run(params: Params) -> None:
     ]
 
     # Under `share` the segments differ in mix, not in amounts, and so must the rules.
-    shares = scaling.transform == "share"
+    shares = scaling.transform == "share" and len(scaling.shared or scaling.varying) == len(
+        scaling.varying
+    )
     values = 100 * scaling.shape(sample.rows) if shares else sample.rows[:, scaling.varying]
     names = [customers.features[j] + " share" * shares for j in scaling.varying]
     accuracy = rules.accuracy(values, weights, labels, k)

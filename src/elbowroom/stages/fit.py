@@ -7,13 +7,13 @@ import numpy as np
 
 from elbowroom import paths
 from elbowroom.arrays import Array
-from elbowroom.data.customers import Part
+from elbowroom.config import Config
+from elbowroom.data.parts import Part
 from elbowroom.display import percent, progress
 from elbowroom.engine.solution import size_ranks
 from elbowroom.engine.solver import Solver
 from elbowroom.errors import counted
 from elbowroom.outputs import atomic, scratch, write_csv, write_json
-from elbowroom.params import Params
 from elbowroom.segments import baseline, drift, labels
 from elbowroom.segments.assign import assign
 from elbowroom.segments.blocks import sample_of, standardised
@@ -31,13 +31,13 @@ def _label(part: Part, scaling: Scaling, centres: Array, folder: Path) -> Array:
     return np.bincount(assigned.labels, minlength=len(centres))
 
 
-def run(params: Params) -> None:
+def run(params: Config) -> None:
     k, data, pinned = params.k, params.data, baseline.current()
     old = pinned.model() if pinned else None
     customers, scaling, curve = inputs.customers(), inputs.scaling(), inputs.solutions()
     with standardised(customers, scaling, "fit") as rows:
-        solver = Solver(rows, params.search)
-        starts = list(progress(solver.plain_runs(k), "starts", params.search.n_init))
+        solver = Solver(rows, params.settings)
+        starts = list(progress(solver.plain_runs(k), "starts", params.n_init))
         best = curve[k - 1] if k <= len(curve) else solver.solve(k)
     del rows, solver  # their bounds are the stage's largest use of memory
 

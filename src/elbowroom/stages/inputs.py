@@ -3,14 +3,14 @@
 import numpy as np
 
 from elbowroom import paths
-from elbowroom.data.customers import Customers
+from elbowroom.data.dataset import Dataset
 from elbowroom.engine.solution import Solution
 from elbowroom.outputs import read_json
 from elbowroom.segments.scaling import Scaling
 
 
-def customers() -> Customers:
-    return Customers.open(paths.CUSTOMERS)
+def customers() -> Dataset:
+    return Dataset.open(paths.CUSTOMERS)
 
 
 def scaling() -> Scaling:

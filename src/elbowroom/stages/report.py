@@ -1,38 +1,32 @@
 """Write the report."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 from elbowroom import paths
+from elbowroom.config import Config
 from elbowroom.outputs import digest, read_json, write_text
-from elbowroom.params import Params
 from elbowroom.read import parquet_files
+from elbowroom.records import to_plain
 from elbowroom.report.facts import Facts
 from elbowroom.report.page import render
 from elbowroom.segments.model import Model
 from elbowroom.stages import inputs
 
 
-def _parameters(params: Params) -> dict[str, str]:
-    search = asdict(params.search)
-    values = {"k": params.k, "seed": search.pop("seed"), "n_init": search.pop("n_init")}
-    values |= {
-        f"data.{key}": value
-        for key, value in asdict(params.data).items()
-        if key != "path" and value is not None
-    }
-    values |= {"standardise.transform": params.transform, "standardise.set_aside": params.set_aside}
-    values |= {f"search.{key}": value for key, value in search.items()} | {
-        "elbow.k_max": params.k_max
-    }
+def _parameters(params: Config) -> dict[str, str]:
+    values: dict[str, object] = {}
+    for key, value in to_plain(params).items():
+        section = value if isinstance(value, dict) else {"": value}
+        values |= {f"{key}.{inner}".rstrip("."): each for inner, each in section.items()}
     return {
         name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for name, value in values.items()
+        if value not in (None, []) and name not in ("data.path", "data.public")
     }
 
 
-def run(params: Params) -> None:
+def run(params: Config) -> None:
     facts = Facts(inputs.customers(), Model.open(paths.MODEL), read_json(paths.EVIDENCE))
     about = {
         "fit": read_json(paths.METRICS / "fit.json"),

@@ -3,22 +3,24 @@
 from dataclasses import asdict
 
 from elbowroom import paths
+from elbowroom.config import Config
 from elbowroom.errors import TooFewRows, counted, quoted
 from elbowroom.outputs import scratch, write_json
-from elbowroom.params import Params
 from elbowroom.segments.scaling import distinct_rows, learn
 from elbowroom.stages import inputs
 
 
-def run(params: Params) -> None:
+def run(params: Config) -> None:
     customers = inputs.customers()
     with scratch("standardise") as spill:
-        scaling = learn(customers, params.transform, params.set_aside, spill)
+        scaling = learn(
+            customers, params.standardise.transform, params.standardise.set_aside, spill
+        )
     # `fit` checks this too, but only after `elbow` has overwritten its metrics.
     if (distinct := distinct_rows(customers, scaling, params.k)) < params.k:
         raise TooFewRows(params.k, distinct, customers.source)
     write_json(paths.SCALING, asdict(scaling))
-    print(f"Standardised {counted(len(scaling.used), 'feature')} (transform: {params.transform}).")
+    print(f"Standardised {counted(len(scaling.used), 'feature')}.")
     for j, name in enumerate(customers.features):
         if j not in scaling.used:
             print(f"{quoted(name)} is constant, so it does not affect the segments.")

@@ -6,13 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom import paths
-from elbowroom.data.customers import Customers, Part
+from elbowroom.config import Config
+from elbowroom.data.dataset import Dataset
 from elbowroom.data.export import export
+from elbowroom.data.parts import Part
 from elbowroom.display import number, percent, table
 from elbowroom.engine import threads
 from elbowroom.errors import counted
 from elbowroom.outputs import write_csv, write_json
-from elbowroom.params import Params
 from elbowroom.segments import labels
 from elbowroom.segments.model import Model
 from elbowroom.segments.rounding import rounded_means
@@ -37,7 +38,7 @@ def _assignments(part: Part, model: Model) -> pa.RecordBatch:
     return pa.record_batch(columns)
 
 
-def _means_for_git(customers: Customers, sums: Sums) -> Means:
+def _means_for_git(customers: Dataset, sums: Sums) -> Means:
     means = rounded_means(sums, squared_deviations(customers, sums))
     for place, size in enumerate(sums.sizes):
         if size < SMALLEST_IN_GIT:
@@ -45,7 +46,7 @@ def _means_for_git(customers: Customers, sums: Sums) -> Means:
     return means
 
 
-def _write_segments(path: Path, customers: Customers, model: Model, means: Means) -> None:
+def _write_segments(path: Path, customers: Dataset, model: Model, means: Means) -> None:
     rows = []
     for place in model.order:
         size = model.sizes[place]
@@ -54,7 +55,7 @@ def _write_segments(path: Path, customers: Customers, model: Model, means: Means
     write_csv(path, HEADER + [f"mean_{name}" for name in customers.features], rows)
 
 
-def _show_segments(customers: Customers, model: Model, means: Means) -> None:
+def _show_segments(customers: Dataset, model: Model, means: Means) -> None:
     rows = []
     for place in model.order:
         size = model.sizes[place]
@@ -65,7 +66,7 @@ def _show_segments(customers: Customers, model: Model, means: Means) -> None:
         print(f"The other features' means are in {paths.SEGMENTS.as_posix()}.")
 
 
-def run(params: Params) -> None:
+def run(params: Config) -> None:
     customers, model = inputs.customers(), Model.open(paths.MODEL)
     sums = add_up(customers, len(model.centres))
     export(
@@ -73,13 +74,13 @@ def run(params: Params) -> None:
     )
 
     exact = [sums.means(place) for place in range(len(sums.sizes))]
-    in_git = exact if params.public else _means_for_git(customers, sums)
+    in_git = exact if params.data.is_public else _means_for_git(customers, sums)
     _write_segments(paths.SEGMENTS, customers, model, exact)
     _write_segments(paths.METRICS / "segments.csv", customers, model, in_git)
     aside = sum(sums.aside)
     summary = {
         "rows": customers.rows,
-        "rows_dropped": sum(customers.dropped.values()),
+        "rows_dropped": customers.books.rows_left_out,
         "rows_set_aside": aside,
         "largest": max(sums.sizes),
         "smallest": min(sums.sizes),
@@ -89,7 +90,7 @@ def run(params: Params) -> None:
     _show_segments(customers, model, exact)
     if aside:
         print(f"Set aside from the fit, but assigned and marked: {counted(aside, 'customer')}.")
-    if not params.public:
+    if not params.data.is_public:
         print(f"metrics/ has rounded means; the exact ones are in {paths.SEGMENTS.as_posix()}.")
         if min(sums.sizes) < SMALLEST_IN_GIT:
             print(f"metrics/ leaves out the means of segments under {SMALLEST_IN_GIT} customers.")

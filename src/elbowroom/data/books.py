@@ -1,0 +1,69 @@
+"""The books: what was read, left out and counted, so that an analyst can tie them to the source."""
+
+from datetime import date
+from enum import IntEnum
+
+from elbowroom.display import table
+from elbowroom.records import Record
+
+
+class Reason(IntEnum):
+    """Why a row is left out."""
+
+    KEPT = 0
+    HEADING_OR_NOTE = 1
+    TOTAL = 2
+    STATISTIC = 3
+    NO_FIGURES = 4
+    NO_CUSTOMER = 5
+    SKIPPED = 6
+    SAME_INVOICE = 7
+    EMPTY_CELLS = 8
+    UNREADABLE = 9  # until it proves to be a total; else an error
+
+    @property
+    def words(self) -> str:
+        if self is Reason.SAME_INVOICE:
+            return "invoice already counted"
+        return self.name.lower().replace("_", " ")
+
+
+class Entry(Record, frozen=True):
+    rows: int
+    amount: float | None = None  # for invoice lines
+
+
+class Books(Record, frozen=True):
+    read: Entry
+    left_out: dict[str, Entry]  # by the reason's words
+    counted: Entry
+    customers: int
+    refunds: float = 0.0  # taken off the counted lines' own amounts
+    currency: str | None = None
+    period: tuple[date, date] | None = None
+
+    @property
+    def rows_left_out(self) -> int:
+        return self.read.rows - self.counted.rows
+
+    def entries(self) -> list[tuple[str, str, str]]:
+        """A label, rows and an amount for each line of the books."""
+
+        def entry(label: str, found: Entry) -> tuple[str, str, str]:
+            return label, f"{found.rows:,}", "" if found.amount is None else f"{found.amount:,.2f}"
+
+        lines = [entry("read", self.read)]
+        lines += [entry(f"left out: {reason}", found) for reason, found in self.left_out.items()]
+        if self.refunds:
+            lines.append(("taken off: refunds", "", f"{self.refunds:,.2f}"))
+        if self.counted.amount is not None:
+            lines.append(entry("counted", self.counted))
+        return [*lines, ("customers", f"{self.customers:,}", "")]
+
+    def __str__(self) -> str:
+        amount = "" if self.counted.amount is None else f"amount {self.currency or ''}".strip()
+        text = table(["", "rows", amount], self.entries(), left=1)
+        if self.period:
+            first, last = self.period
+            text += f"\nPeriod: {first} to {last}."
+        return text

@@ -1,0 +1,60 @@
+"""The loaded table: one checked row for each customer."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from elbowroom.data.books import Books
+from elbowroom.data.parts import Part
+from elbowroom.engine.cluster import spread
+from elbowroom.engine.spread import Spread
+from elbowroom.notices import Notice
+from elbowroom.outputs import read_json, write_json
+from elbowroom.records import Record, from_plain
+
+INDEX = "table.json"
+
+
+class Learned(Record, frozen=True):
+    """What reading the training file decided, and scoring must repeat."""
+
+    fills: list[float | None] = []  # for an empty cell in each number column
+    currency: str | None = None
+    categories: list[str] | None = None
+    other: str | None = None  # the feature that the remaining categories fold into
+    first_day: int | None = None
+    last_day: int | None = None
+    per_invoice: bool = False  # the amount is the invoice's, not the line's
+    refunds_are_visits: bool = False  # as in models of format 1
+
+
+class Dataset(Record, frozen=True):
+    source: str
+    features: list[str]
+    money: list[str]  # the features that are amounts of one thing; empty if that is not known
+    describe: list[str]
+    parts: list[Part]
+    learned: Learned
+    books: Books
+    notices: list[Notice]
+
+    @property
+    def rows(self) -> int:
+        return sum(part.rows for part in self.parts)
+
+    @property
+    def files(self) -> list[Path]:
+        return [part.path for part in self.parts]
+
+    def spread(self) -> Spread[Part]:
+        return spread(self.parts)
+
+    def _within(self, folder: Path) -> "Dataset":
+        return replace(self, parts=[replace(p, path=folder / p.path.name) for p in self.parts])
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / INDEX, self._within(Path()))
+
+    @staticmethod
+    def open(folder: Path) -> "Dataset":
+        return from_plain(read_json(folder / INDEX), Dataset)._within(folder.absolute())

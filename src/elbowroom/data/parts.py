@@ -1,0 +1,75 @@
+"""Runs of rows in Parquet files, small enough to work on one at a time."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from msgspec.structs import replace
+
+from elbowroom.arrays import Array
+from elbowroom.errors import UserError, cell_error, quoted
+from elbowroom.records import Record
+
+DICTIONARY_BYTES = 2**14  # beyond this a column of text is not one of a few values
+
+
+def write_part(path: Path, table: pa.Table) -> None:
+    """Uncompressed, because a compressor's bytes may differ by CPU and dvc.lock hashes them."""
+    counters = [field.name for field in table.schema if field.type == pa.int64()]
+    texts = [field.name for field in table.schema if field.type == pa.string()]
+    pq.write_table(
+        table,
+        path,
+        compression="none",
+        use_dictionary=texts,
+        dictionary_pagesize_limit=DICTIONARY_BYTES,
+        column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
+        write_statistics=False,
+        store_schema=False,
+    )
+
+
+def read_part(path: Path, columns: list[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(path, memory_map=True) as file:
+        return file.read(columns, use_threads=False)
+
+
+class Part(Record, frozen=True):
+    """Columns: `row` in the file, `id`, features f0, f1 …, and describing columns d0, d1 …"""
+
+    path: Path
+    file: str  # where its rows came from; empty for summed lines
+    rows: int
+    width: int
+
+    def read(self, columns: list[str] | None = None) -> pa.Table:
+        return read_part(self.path, columns)
+
+    def column(self, name: str) -> Array:
+        values: Array = self.read([name])[name].to_numpy()
+        return values
+
+    def values(self) -> Array:
+        """The features, column by column in memory."""
+        table = self.read([f"f{j}" for j in range(self.width)])
+        return np.array([column.to_numpy() for column in table.columns]).T
+
+    def ids(self) -> pa.Array:
+        return self.read(["id"])["id"].combine_chunks().cast(pa.string())
+
+    def rewritten(self, table: pa.Table) -> "Part":
+        # A new file, so that a task which Dask runs twice finds its input unchanged.
+        path = self.path.with_stem(self.path.stem + "+")
+        write_part(path, table)
+        return replace(self, path=path, rows=len(table))
+
+    def error(self, at: int, column: str, problem: str) -> UserError:
+        if self.file:
+            return cell_error(self.file, int(self.column("row")[at]), column, problem)
+        customer = quoted(self.ids()[at].as_py())
+        return UserError(f"The lines of customer {customer}, feature {quoted(column)}: {problem}")
+
+
+def with_column(table: pa.Table, name: str, values: Array) -> pa.Table:
+    return table.set_column(table.column_names.index(name), name, [values])
