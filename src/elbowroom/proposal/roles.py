@@ -1,128 +1,124 @@
-"""What each column of a new file holds, and so what it is for."""
+"""Which numbers measure something, and so what each column is for."""
 
-from functools import cached_property
-from itertools import islice
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from elbowroom.arrays import Array
-from elbowroom.data import totals
-from elbowroom.errors import quoted
-from elbowroom.proposal.naming import named
-from elbowroom.read import dates, numbers
-from elbowroom.read.cells import without_blanks
-from elbowroom.read.source import Source
+from elbowroom.proposal.column import Column
 
-SEEN_CELLS = 4_000_000  # roles are judged on the start of the file
-FEW = 5  # whole numbers with this few values are codes
-MOST_GROUPS = 30  # values of a column that is worth a breakdown
+LONGEST_SCALE = 10  # of a rating
+SHORT_SCALE = 3  # whole numbers with this few values are codes
+CODE_DIGITS = 5  # as in a postcode
+LONG_CODE_DIGITS = 9  # as in a phone or card number, or a timestamp
 
 
-class Column:
-    def __init__(self, name: str, text: pa.Array) -> None:
-        self.name, self.cells = name, without_blanks(text)
-        self._filled = self.cells.drop_null()
-        self.filled, self.distinct = len(self._filled), len(self._filled.unique())
-        self.unique = self.distinct == self.filled
-        self.few = 1 < self.distinct <= min(MOST_GROUPS, self.filled / 2)
-
-    @cached_property
-    def numbers(self) -> Array | None:
-        """The values, if nearly all are numbers: a typing slip is then an error, not a role."""
-        readings = [numbers.parse(self._filled, mark) for mark in ".,"]
-        wrong = [reading[1].true_count if reading[1] else 0 for reading in readings]
-        values = readings[wrong.index(min(wrong))][0]
-        values = values[~np.isnan(values)]
-        return values if len(values) > 4 * min(wrong) else None
-
-    @cached_property
-    def dated(self) -> bool:
-        days = dates.days_only(self._filled[:50]).to_pylist()
-        readable = bool(days) and all(dates.readings(day) != (None, None) for day in days)
-        return readable and (self.numbers is None or named(self.name, "date"))
-
-    @cached_property
-    def padded(self) -> bool:
-        """Has values like 007."""
-        return bool(pc.match_substring_regex(self._filled, r"^0\d+$").true_count)
-
-    @property
-    def fractional(self) -> bool:
-        return self.numbers is not None and bool((self.numbers % 1).any())
-
-    @property
-    def repeats(self) -> bool:
-        return 1 < self.distinct < self.filled and not self.fractional
+@dataclass(frozen=True)
+class Role:
+    column: str
+    role: Literal["id", "feature", "describe", "lines", "unused"]
+    why: str
 
 
-def survey(source: Source) -> list[Column]:
-    places, batches, cells = list(range(len(source.columns))), [], 0
-    for batch in source.batches(places):
-        batches.append(batch)
-        if (cells := cells + len(batch.rows) * len(places)) >= SEEN_CELLS:
-            break
-    if not batches:
-        return []
-    texts = [pa.concat_arrays([batch.text(i) for batch in batches]) for i in places]
-    last = pa.concat_arrays([text[-1:] for text in texts[:3]])
-    end = -1 if totals.labelled(last).any() else None
-    return [Column(name, text[:end]) for name, text in zip(source.columns, texts, strict=True)]
+def _fixed_width(column: Column) -> bool:
+    """Codes have one length and are not round. Amounts spread, and thin out at both ends."""
+    values = np.abs(column.figures)
+    digits = np.char.str_len(values.astype("uint64").astype(str)) if values.max() < 1e19 else None
+    if digits is None:
+        return True
+    if digits.max() < CODE_DIGITS or (values % 10 == 0).mean() > 0.5 or len(values) < 10:
+        return False
+    if digits.min() >= LONG_CODE_DIGITS and digits.max() - digits.min() <= 3:
+        return True
+    # As numbers, a tenth of all postcodes lose a leading zero.
+    if (digits == digits.max()).mean() < 0.85:
+        return False
+    low, lower, upper, high = np.quantile(values, [0.01, 0.25, 0.75, 0.99])
+    flat = upper - lower >= 0.38 * (high - low)
+    clumped = np.diff(np.unique(values), prepend=values.min()).max() > (high - low) / 4
+    return bool(flat or clumped or 2 * column.distinct < column.filled or digits.max() > 6)
 
 
-def lines_warning(source: Source, id_: str | None) -> str | None:
-    """A word of warning if rows that are taken as customers look like invoice lines."""
-    if id_ and named(id_, "customer"):
-        return None
-
-    def having(*kinds: str) -> list[str]:
-        return [name for name in source.columns if named(name, *kinds)]
-
-    signs = [f"{quoted(name)} numbers invoices" for name in having("invoice number")]
-    if having("date") and having("quantity") and having("amount", "price"):
-        signs.append("the rows have a date, a quantity and an amount")
-    for name in [] if id_ else having("customer"):
-        index = source.columns.index(name)
-        for batch in islice(source.batches([index]), 1):
-            column = Column(name, batch.text(index))
-            if column.repeats and (column.distinct > FEW or named(name, "surely customer")):
-                signs.insert(0, f"{quoted(name)} repeats")
-    if not signs:
-        return None
-    return (
-        f"Warning: each row is taken as a customer, though {signs[0]}. "
-        "If the rows are invoice lines, set data.id and data.lines."
-    )
+def is_code(column: Column) -> bool:
+    """Whether whole numbers name something rather than measure it."""
+    if column.numbers is None or not column.bare:
+        return False
+    if column.padded or column.hints("id", "code", "customer"):
+        return True
+    return not column.hints("measure") and _fixed_width(column)
 
 
-def _coded(column: Column, values: Array) -> bool:
-    return (
-        column.padded
-        or named(column.name, "id", "code", "surely customer")
-        or (named(column.name, "phone") and values.min() > 10**6)
-        or (named(column.name, "group") and column.few)
-        or column.distinct <= min(FEW, column.filled / 3)
-    )
+def is_rating(column: Column) -> bool:
+    values = column.figures
+    if not len(values) or column.fractional or column.hints("group") or is_code(column):
+        return False
+    return bool(values.min() >= 0 and SHORT_SCALE < values.max() <= LONGEST_SCALE)
 
 
-def role(column: Column) -> tuple[str, str]:
-    """For a column that is not the id: feature, describe or unused, and why."""
-    values = column.numbers
+def _may_be_degrees(column: Column) -> bool:
+    values = column.figures
+    if not len(values) or np.abs(values).max() > 180 or np.abs(values).max() <= 1:
+        return False
+    return column.share(r"[.,]\d{4,8}$") > 0.8
+
+
+def coordinates(columns: list[Column]) -> list[Column]:
+    """Two neighbours in degrees, finer than anything else in the table."""
+    by_name = [c for c in columns if c.hints("place") and c.fractional and c.figures.max() <= 180]
+    fine = [column for column in columns if column.fractional and column.share(r"[.,]\d{4}") > 0.5]
+    others = [c for c in columns if c.numbers is not None and c not in fine and not is_code(c)]
+    for one, other in pairwise(columns):
+        pair = [one, other]
+        if fine == pair and others and all(map(_may_be_degrees, pair)):
+            local = any(c.figures.std() < np.abs(c.figures.mean()) / 4 for c in pair)
+            if local and not any(c.hints("measure", "not money") for c in pair):
+                return by_name + pair
+    return by_name
+
+
+def is_measure(column: Column) -> bool:
+    if column.numbers is None or not column.name or column.dated or is_code(column):
+        return False
+    return not column.hints("index") and (not column.counting or column.hints("amount"))
+
+
+def _unusable(column: Column) -> str | None:
     if not column.filled:
-        return "unused", "empty"
+        return "empty"
     if not column.name:
-        return "unused", "has no name"
-    if column.distinct == 1:
-        return "unused", "the same in every row"
+        return "has no name"
+    if column.distinct == 1 and (column.numbers is None or column.filled == column.rows):
+        return "the same in every row"
     if column.dated:
-        return "unused", "dates"
-    if values is None or (not column.fractional and _coded(column, values)):
-        kind = "text" if values is None else "a code"
-        return "describe" if column.few else "unused", f"{kind} with {column.distinct:,} values"
-    counting = np.sort(values) if column.filled > 100 else values
-    if named(column.name, "index") or (column.filled > 3 and (np.diff(counting) == 1).all()):
-        return "unused", "row numbers"
-    if column.filled < len(column.cells) / 2:
-        return "unused", "mostly empty"
-    return "feature", "numbers that vary"
+        return "dates"
+    if column.numbers is not None and (column.hints("index") or column.counting):
+        return "row numbers"
+    return None
+
+
+def _as_text(column: Column, kind: str) -> Role:
+    role: Literal["describe", "unused"] = "describe" if column.few else "unused"
+    return Role(column.name, role, f"{kind} with {column.distinct:,} values")
+
+
+def role(column: Column, degrees: bool, pivoted: bool) -> Role:
+    """For a column of a customer table that is not the id."""
+    name = column.name
+    if why := _unusable(column):
+        return Role(name, "unused", why)
+    if column.numbers is None:
+        return _as_text(column, "text")
+    if degrees:
+        return Role(name, "unused", "a coordinate")
+    if is_code(column) or (column.bare and column.few and column.hints("group")):
+        return _as_text(column, "a code")
+    if pivoted:
+        return Role(name, "feature", "amounts, blank where there is none")
+    if len(column.figures) < column.rows / 2:
+        return Role(name, "unused", "mostly empty")
+    if is_rating(column) and column.distinct > 2:
+        return Role(name, "feature", "a rating or a count")
+    if column.bare and column.distinct <= min(SHORT_SCALE, column.filled / 3):
+        return _as_text(column, "a code")
+    return Role(name, "feature", "numbers that vary")

@@ -1,0 +1,151 @@
+"""What one column of a new file holds, and how it goes with another."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elbowroom.arrays import Array
+from elbowroom.proposal.naming import Hint, named
+from elbowroom.read import dates, numbers
+from elbowroom.read.cells import as_ids, matches, without_blanks
+
+NEARLY_ALL = 0.97
+MOST_GROUPS = 30  # values of a column that is worth a breakdown
+TASTED = 200  # cells by which the kind of a column is told
+
+
+def _read_numbers(text: pa.Array) -> Array | None:
+    """The values, if nearly all are numbers: a typing slip is then an error, not a role."""
+    taste = text.drop_null()[:TASTED]
+    if 2 * matches(taste, r"^\D{0,6}\d[^\pL]*([eE][-+]?\d+)?\D{0,6}$").true_count < len(taste):
+        return None
+    readings = [numbers.parse(text, ".")]
+    if readings[0].wrong is not None:
+        readings.append(numbers.parse(text, ","))
+    wrong = [0 if each.wrong is None else each.wrong.true_count for each in readings]
+    values = readings[wrong.index(min(wrong))].values
+    values = np.where(np.isinf(values), np.nan, values)
+    return values if np.count_nonzero(~np.isnan(values)) > 4 * min(wrong) else None
+
+
+class Column:
+    def __init__(self, name: str, text: pa.Array) -> None:
+        self.name, self.text, self.rows = name, text, len(text)
+        self.cells = pc.utf8_trim_whitespace(without_blanks(text, names=True))
+
+    def hints(self, *hints: Hint) -> bool:
+        return named(self.name, *hints)
+
+    @cached_property
+    def _encoded(self) -> pa.DictionaryArray:
+        return as_ids(self.cells, repeating=False).dictionary_encode()
+
+    @cached_property
+    def codes(self) -> Array:
+        """Each row's place among the distinct values, or -1."""
+        codes: Array = self._encoded.indices.fill_null(-1).to_numpy()
+        return codes
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.codes[self.codes >= 0])
+
+    @property
+    def levels(self) -> list[str]:
+        return list(self._encoded.dictionary.to_pylist())
+
+    @property
+    def distinct(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def filled(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def unique(self) -> bool:
+        return self.distinct == self.filled
+
+    @property
+    def few(self) -> bool:
+        return 1 < self.distinct <= min(MOST_GROUPS, self.filled / 2)
+
+    def share(self, pattern: str) -> float:
+        """Of the distinct values."""
+        values = self._encoded.dictionary
+        return float(matches(values, pattern).true_count / max(len(values), 1))
+
+    @cached_property
+    def numbers(self) -> Array | None:
+        """A value or NaN for each row, if this is a column of numbers."""
+        return _read_numbers(self.text)
+
+    @cached_property
+    def figures(self) -> Array:
+        """The numbers that are there."""
+        return np.empty(0) if self.numbers is None else self.numbers[~np.isnan(self.numbers)]
+
+    @cached_property
+    def fractional(self) -> bool:
+        return bool((self.figures % 1).any())
+
+    @cached_property
+    def bare(self) -> bool:
+        """Digits alone, as a key is written and an amount need not be."""
+        return not self.fractional and self.share(r"^[+-]?\d+$") >= NEARLY_ALL
+
+    @cached_property
+    def padded(self) -> bool:
+        """Has values like 007."""
+        return self.share(r"^0\d+$") > 0
+
+    @cached_property
+    def email(self) -> bool:
+        return self.share(r"^\S+@\S+\.\S+$") > 0.8
+
+    @cached_property
+    def clock(self) -> bool:
+        """Holds times of day."""
+        return self.share(r"^\d\d?:\d\d") > 0.8
+
+    @cached_property
+    def dated(self) -> bool:
+        if self.numbers is not None and not self.hints("date"):
+            spelled_out = self.share(r"^(19|20)\d{6}$") == 1
+            if not spelled_out or self.distinct < 5:
+                return False
+        tasted = dates.without_times(self._encoded.dictionary[:TASTED]).to_pylist()
+        return sum(bool(dates.readings(text)) for text in tasted) > 0.8 * len(tasted)
+
+    @cached_property
+    def days(self) -> "Column":
+        """The dates without their times."""
+        return Column(self.name, dates.without_times(self.cells))
+
+    @cached_property
+    def counting(self) -> bool:
+        """Numbers the rows."""
+        values = np.sort(self.figures) if len(self.figures) > 100 else self.figures
+        return len(values) > 3 and bool((np.diff(values) == 1).all())
+
+    def agreement(self, other: "Column") -> float | None:
+        """How often rows that are alike here are alike in the other, beyond chance.
+
+        None if too few rows are alike to tell.
+        """
+        both = np.flatnonzero((self.codes >= 0) & (other.codes >= 0))
+        ours, theirs = self.codes[both], other.codes[both]
+        first = np.zeros(self.distinct, int)
+        first[ours[::-1]] = np.arange(len(both))[::-1]
+        later = first[ours] != np.arange(len(both))
+        if np.count_nonzero(later) < 3:
+            return None
+        chance = float(np.square(np.bincount(theirs) / len(theirs)).sum())
+        if chance > NEARLY_ALL:
+            return None
+        return (float((theirs[first[ours]] == theirs)[later].mean()) - chance) / (1 - chance)
+
+    def determines(self, other: "Column") -> bool:
+        return (self.agreement(other) or 0) >= NEARLY_ALL

@@ -1,0 +1,97 @@
+"""The columns of a new file's first rows, without its headings and totals."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from elbowroom.arrays import Array
+from elbowroom.data import layout
+from elbowroom.data.sifting import MOST_COLUMNS
+from elbowroom.errors import UserError
+from elbowroom.proposal.column import TASTED, Column
+from elbowroom.read import dates, header
+from elbowroom.read.numbers import is_number
+from elbowroom.read.source import Batch, Source
+
+SEEN_CELLS = 4_000_000  # roles are judged on the start of the file
+
+
+def _first_batches(source: Source) -> list[Batch]:
+    places, batches, cells = list(range(len(source.columns))), [], 0
+    for batch in source.batches(places):
+        batches.append(batch)
+        cells += len(batch.rows) * len(places)
+        if cells >= SEEN_CELLS:
+            break
+    return batches
+
+
+def _is_layout(batches: list[Batch], columns: list[Column]) -> Array:
+    """Which rows are headings, notes, totals or statistics."""
+    numeric = [column.numbers for column in columns if column.numbers is not None]
+    if not numeric:
+        return np.zeros(columns[0].rows, bool)
+    values, width = np.array(numeric[-MOST_COLUMNS:]).T, len(columns)
+    ends = np.cumsum([len(batch.rows) for batch in batches])[:-1]
+    figureless = np.split(np.isnan(values).all(axis=1), ends)
+    headings = np.concatenate(
+        [layout.headings(b, width, rows) for b, rows in zip(batches, figureless, strict=True)]
+    )
+    marked = headings | np.concatenate([layout.labels(batch, width) for batch in batches])
+    if dated := [column for column in columns if column.dated]:
+        marked |= max(dated, key=lambda column: column.filled).codes < 0
+    found: Array = headings | layout.summaries(values, marked, need_marks=False).astype(bool)
+    return found
+
+
+def _are_periods(names: list[str]) -> bool:
+    """Years, months or positions may head columns; other numbers are a customer's."""
+    if not all(name.isdecimal() for name in names):
+        return False
+    steps = {int(after) - int(before) for before, after in pairwise(names)}
+    if all(re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])?", name) for name in names):
+        return all(step > 0 for step in steps) or all(step < 0 for step in steps) or len(names) > 3
+    return steps == {1} and int(names[0]) <= 1
+
+
+def _heads_itself(column: Column, name: str) -> bool:
+    """Whether the name reads like one more of the column's cells."""
+    if column.dated:
+        return bool(dates.readings(dates.without_times(pa.array([name]))[0].as_py()))
+    shapes = [header.shape(cell) for cell in column.cells.drop_null()[:TASTED].to_pylist()]
+    particular = re.search(r"[9@]", header.shape(name))
+    return bool(particular) and 2 * shapes.count(header.shape(name)) > len(shapes)
+
+
+def _refuse_headerless(source: Source, columns: list[Column]) -> None:
+    """Names go in git, so a first row that may be a customer is never taken for them."""
+    names = {column: re.sub(r"#\d+$", "", column.name) for column in columns}
+    numeric = [names[column] for column in columns if column.numbers is not None]
+    figures = [name for name in numeric if is_number(name)]
+    blank = Column("", pa.array(numeric, pa.string())).cells.null_count + numeric.count("NA")
+    words = len(numeric) - len(figures) - blank
+    by_figures = len(figures) > words and not _are_periods(figures)
+    texts = [column for column in columns if column.numbers is None and column.name]
+    by_text = not words and any(_heads_itself(column, names[column]) for column in texts)
+    if by_figures or by_text or (blank and blank == len(numeric)):
+        raise UserError(
+            f"{source.name} seems to have no header. Add a first row that names the columns."
+        )
+
+
+def survey(source: Source) -> list[Column]:
+    batches = _first_batches(source)
+    if not batches:
+        raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
+    columns = [
+        Column(name, pa.concat_arrays([batch.text(place) for batch in batches]))
+        for place, name in enumerate(source.columns)
+    ]
+    if source.typed:
+        return columns
+    if (left_out := _is_layout(batches, columns)).any():
+        columns = [Column(column.name, column.text.filter(~left_out)) for column in columns]
+    _refuse_headerless(source, columns)
+    return columns
