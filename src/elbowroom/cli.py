@@ -43,6 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     for reads in init, score:
         reads.add_argument("--encoding", help="data.encoding for this file")
+        reads.add_argument("--date-format", help="data.date_format for this file")
         reads.add_argument("--sheet", help="data.sheet for this file")
         reads.add_argument(
             "--decimal", choices=["point", "comma"], help="data.decimal for this file"

@@ -3,51 +3,30 @@
 import argparse
 import shutil
 from contextlib import chdir
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from elbowroom import params
+from msgspec.structs import replace
+
 from elbowroom.commands import scaffold
-from elbowroom.commands.project import READING, with_options
-from elbowroom.data.customers import Customers
-from elbowroom.data.loading import load
-from elbowroom.display import table
-from elbowroom.errors import UserError, counted
+from elbowroom.commands.project import with_options
+from elbowroom.config import Data
+from elbowroom.data.loading import open_table
+from elbowroom.errors import UserError
 from elbowroom.outputs import remove, scratch
-from elbowroom.params import Data
 from elbowroom.proposal import propose
+from elbowroom.proposal.trial import load_somehow
 from elbowroom.read import open_source
-
-
-def _trial(data: Data, missing: str) -> Customers:
-    with scratch("init") as spill:
-        return load(replace(data, missing=missing), spill / "customers", spill)
-
-
-def _choose_missing(data: Data) -> tuple[str, list[str]]:
-    """Load the whole file once, to count its empty cells and to meet its troubles early."""
-    try:
-        customers = _trial(data, "zero")
-        count = customers.filled
-        choice, what = "drop" if data.lines else "median", counted(count, "empty cell")
-    except UserError:  # an id or a date cannot be filled
-        customers = _trial(data, "drop")
-        count = customers.dropped.get("empty_cells", 0)
-        choice, what = "drop", f"{counted(count, 'row')} with empty cells"
-    notes = [note for note in customers.notes if not note.startswith("Filled")]
-    if not count:
-        return "error", notes
-    return choice, [*notes, f"The file has {what}, so params.yaml says `missing: {choice}`."]
+from elbowroom.records import to_plain
 
 
 def _adopt(file: Path, folder: Path, arguments: argparse.Namespace) -> dict[str, Any]:
     """Copy the file into the project, and propose its `data` parameters."""
-    given = with_options(Data(str(file), None, [], []), arguments)
+    given = with_options(Data(str(file)), arguments)
     spill = folder / "spill"
     spill.mkdir()
     source = open_source(given, [], spill)
-    proposal = propose(source)
+    proposal = propose(source, given)
     remove(spill)
     # DVC reads ${…} in a path as a parameter, and git reads some signs as patterns.
     name = "".join(
@@ -57,25 +36,17 @@ def _adopt(file: Path, folder: Path, arguments: argparse.Namespace) -> dict[str,
     (folder / path).parent.mkdir(parents=True)
     (shutil.copytree if file.is_dir() else shutil.copyfile)(file, folder / path)
 
-    data = (
-        {"path": path.as_posix(), "public": []}
-        | proposal.data
-        | {key: getattr(given, key) for key in READING}
-    )
-    settings = scaffold.write_params(folder, data)
-    print(
-        f"{source.name}:",
-        table(["column", "role", "why"], proposal.roles, str.ljust),
-        sep="\n",
-    )
+    data = replace(proposal.data, path=path.as_posix())
+    print(f"{source.name}:", proposal, sep="\n")
     try:
-        with chdir(folder):
-            data["missing"], notes = _choose_missing(params.check(settings).data)
+        data.check()
+        with chdir(folder), scratch("init") as spill:
+            trial = load_somehow(open_table(data, spill), data, spill)
+        data = trial.data
+        print("", trial.dataset.books, *trial.dataset.notices, *trial.notices, sep="\n")
     except UserError as error:
-        notes = [f"`dvc repro` will stop until this is settled: {error}"]
-    for note in notes:
-        print(note)
-    return data
+        print(f"`dvc repro` will stop until this is settled: {error}")
+    return dict(to_plain(data))
 
 
 def _build(folder: Path, arguments: argparse.Namespace) -> None:

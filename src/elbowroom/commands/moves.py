@@ -9,7 +9,7 @@ import pyarrow as pa
 from elbowroom import params, paths
 from elbowroom.commands.project import check_out, current_results
 from elbowroom.data import database
-from elbowroom.data.customers import Customers
+from elbowroom.data.dataset import Dataset
 from elbowroom.data.export import export
 from elbowroom.display import table
 from elbowroom.errors import UserError, counted, quoted
@@ -33,23 +33,22 @@ def run(arguments: argparse.Namespace) -> None:
                 "are not identities. Set data.id, run `dvc repro`, and pin again."
             )
         today = (
-            Customers.open(paths.CUSTOMERS).spread().map(list_today, paths.LABELS.absolute(), spill)
+            Dataset.open(paths.CUSTOMERS).spread().map(list_today, paths.LABELS.absolute(), spill)
         )
         with database.connect(spill, earlier=[pinned.customers], today=today) as db:
-            db.execute(
+            db.rows(
                 f"""CREATE VIEW moves AS
                     SELECT coalesce(today.id, earlier.id) AS id, earlier.segment AS "before",
                            ({model.numbers})[today.segment + 1] AS "after"
-                    FROM earlier FULL JOIN today ON trim(earlier.id) = trim(today.id)"""
+                    FROM earlier FULL JOIN today
+                    ON {database.SAME_ID.format("earlier.id")} = trim(today.id)"""
             )
             counts = {
                 (a, b): n
-                for a, b, n in db.execute(
-                    'SELECT "before", "after", count(*) FROM moves GROUP BY ALL'
-                ).fetchall()
+                for a, b, n in db.rows('SELECT "before", "after", count(*) FROM moves GROUP BY ALL')
             }
             query = 'SELECT * FROM moves WHERE "before" IS DISTINCT FROM "after" ORDER BY id'
-            reader = db.sql(query).to_arrow_reader(PART_ROWS)
+            reader = db.batches(query, PART_ROWS)
             export(out, chain([pa.RecordBatch.from_pylist([], reader.schema)], reader))
 
     def label(number: int | None, absent: str) -> str:

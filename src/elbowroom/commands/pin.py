@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from elbowroom import paths
 from elbowroom.commands.project import current_results
-from elbowroom.data.customers import Customers
+from elbowroom.data.dataset import Dataset
 from elbowroom.data.export import export
 from elbowroom.display import table
 from elbowroom.errors import UserError, quoted
@@ -66,7 +66,7 @@ def _store(folder: Path, model: Model) -> str:
     numbers = np.array(model.numbers, np.int32)
     listed = (
         pa.record_batch({"id": part.ids(), "segment": numbers[labels.load(paths.LABELS, part)[0]]})
-        for part in Customers.open(paths.CUSTOMERS).parts
+        for part in Dataset.open(paths.CUSTOMERS).parts
     )
     export(folder / "customers.parquet", listed)
     with atomic(folder / "model.json") as copy:

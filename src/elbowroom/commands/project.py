@@ -3,30 +3,40 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from elbowroom import params, paths
+from msgspec.structs import replace
+
+from elbowroom import paths
+from elbowroom.config import Data
 from elbowroom.data.export import check_ending
 from elbowroom.errors import UserError
-from elbowroom.params import Data
 from elbowroom.segments import baseline
 from elbowroom.segments.model import Model
 
-READING = ("encoding", "sheet", "decimal", "day_first")
+READING = ("encoding", "sheet", "decimal", "day_first", "date_format")
 
 
 def with_options(data: Data, arguments: argparse.Namespace) -> Data:
     """The data parameters, with those that the command line gives."""
-    params.known_encoding("--encoding", arguments.encoding)
     given = {key: getattr(arguments, key) for key in READING}
-    return replace(data, **{key: value for key, value in given.items() if value is not None})
+    data = replace(data, **{key: value for key, value in given.items() if value is not None})
+    data.check_reading()
+    return data
 
 
 def check_out(out: Path, *inputs: Path) -> None:
     check_ending(out)
-    for kept in *inputs, paths.BASELINE, paths.METRICS, paths.INTERIM, paths.ASSIGNMENTS:
+    for kept in (
+        *inputs,
+        paths.BASELINE,
+        paths.METRICS,
+        paths.INTERIM,
+        paths.ASSIGNMENTS,
+        paths.SEGMENTS,
+        paths.DROPPED,
+    ):
         if out.resolve().is_relative_to(kept.resolve()) or (
             out.exists() and kept.exists() and out.samefile(kept)
         ):

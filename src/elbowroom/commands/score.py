@@ -1,17 +1,17 @@
 """`elbowroom score`: assign customers with the saved model."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from elbowroom import params, paths
 from elbowroom.commands.project import check_out, with_options
-from elbowroom.data.customers import Part
 from elbowroom.data.export import export
-from elbowroom.data.loading import load
+from elbowroom.data.loading import load, open_table
+from elbowroom.data.parts import Part
 from elbowroom.display import progress
 from elbowroom.engine import threads
 from elbowroom.errors import UserError, counted
@@ -59,13 +59,16 @@ def run(arguments: argparse.Namespace) -> None:
         id=model.id,
         features=features,
         describe=[],
+        value=[],
         missing=model.missing,
         lines=model.lines,
     )
 
+    data = with_options(data, arguments)
     with scratch("score") as spill:
         customers = load(
-            with_options(data, arguments),
+            open_table(data, spill),
+            data,
             spill / "customers",
             spill,
             model.learned,
@@ -74,7 +77,12 @@ def run(arguments: argparse.Namespace) -> None:
         batches = threads.stream(lambda part: _scored(part, model, names), customers.parts)
         export(out, progress(batches, "scoring", len(customers.parts)))
         sample = sample_of(customers, drift.SAMPLE)
-    print(f"Scored {counted(customers.rows, 'customer')} into {out}.", *customers.notes, sep="\n")
+    print(
+        f"Scored {counted(customers.rows, 'customer')} into {out}.",
+        customers.books,
+        *customers.notices,
+        sep="\n",
+    )
     distance = assign(sample.rows, model.scaling, model.centres).distance
     if findings := drift.findings(model.profile, features, sample, distance, customers.rows):
         print(

@@ -1,0 +1,78 @@
+"""Columns of amounts side by side: which add up to a customer's value, and what a blank means."""
+
+import numpy as np
+
+from elbowroom.arrays import Array
+from elbowroom.proposal.column import NEARLY_ALL, Column
+from elbowroom.proposal.roles import is_rating
+
+LEAST_BLANK = 0.03  # of a pivot's cells; fewer are slips
+ALIKE = 100  # the largest ratio between the means of amounts of one thing
+TRIED_ROWS = 1000
+
+
+def _may_be_amount(column: Column) -> bool:
+    values = column.figures
+    if not len(values) or is_rating(column) or column.hints("not money"):
+        return False
+    return bool((values >= 0).mean() > 0.9 and values.max() > 1)
+
+
+def _matrix(columns: list[Column]) -> Array:
+    rows = [column.numbers[:TRIED_ROWS] for column in columns if column.numbers is not None]
+    matrix: Array = np.nan_to_num(np.array(rows))
+    return matrix
+
+
+def parts_of(total: Column, columns: list[Column]) -> list[Column]:
+    """Neighbouring columns that add up to this one, with blanks as zero."""
+    others = [column for column in columns if column is not total]
+    if len(others) < 2:
+        return []
+    target, running = _matrix([total])[0], np.cumsum(_matrix(others), axis=0)
+    running = np.r_[np.zeros((1, len(target))), running]
+    rows, sums = target != 0, running.sum(axis=1)
+    near = np.abs(sums - sums[:, None] - target.sum()) <= 0.01 * abs(target.sum())
+    for start, end in np.argwhere(near).tolist():
+        slack = 0.006 * (end - start) + 1e-6 * np.abs(target)
+        equal = np.abs(running[end] - running[start] - target) <= slack
+        if end - start > 1 and rows.sum() > 3 and equal[rows].mean() > NEARLY_ALL:
+            return others[start:end]
+    return []
+
+
+def zero_when_blank(measures: list[Column]) -> list[Column]:
+    """A pivot leaves a cell blank for nothing bought, so it has blanks and no zeros."""
+    gappy = [column for column in measures if len(column.figures) < column.rows]
+    if not gappy:
+        return []
+    for total in measures[-1], measures[0]:
+        if parts := parts_of(total, measures):
+            return [column for column in parts if column in gappy]
+    amounts = [column for column in measures if _may_be_amount(column)]
+    blank = [c for c in amounts if c in gappy and (c.figures == 0).mean() < 0.01]
+    if len(blank) < max(2, len(amounts) / 2):
+        return []
+    cells = np.isnan([column.numbers for column in blank if column.numbers is not None])
+    # Where a row lacks all or none, its record is missing.
+    scattered = cells[:, ~cells.all(axis=0)]
+    return blank if scattered.size and scattered.mean() >= LEAST_BLANK else []
+
+
+def value(features: list[Column]) -> list[Column]:
+    """The features that add up to what a customer is worth, if that is plain."""
+    amounts = [column for column in features if _may_be_amount(column)]
+    totals = [column for column in amounts if len(amounts) < 100 and parts_of(column, amounts)]
+    parts = [column for column in amounts if column not in totals]
+    if spent := [column for column in totals if column.hints("spending")]:
+        return parts_of(spent[0], amounts)
+    if spent := [column for column in parts if column.hints("spending")]:
+        whole = [column for column in spent if "total" in column.name.lower()]
+        return whole or spent
+    skewed = [column for column in parts if column.figures.mean() > np.median(column.figures)]
+    means = [column.figures.mean() for column in parts]
+    if len(parts) < 2 or 4 * len(skewed) < 3 * len(parts) or max(means) > ALIKE * min(means):
+        return []
+    in_cents = {column.fractional for column in parts}
+    only_amounts = len(amounts) == len(features) and min(means) > ALIKE
+    return parts if in_cents == {True} or (in_cents == {False} and only_amounts) else []

@@ -1,0 +1,43 @@
+"""Loading the whole file once, to settle what to do about its empty cells."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from elbowroom.config import Data
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.loading import load
+from elbowroom.errors import EmptyCell
+from elbowroom.notices import Notice, note
+from elbowroom.read.source import Source
+
+
+@dataclass(frozen=True)
+class Trial:
+    data: Data
+    dataset: Dataset
+    notices: list[Notice]
+
+
+def _options(data: Data) -> list[Data]:
+    """From the strictest on. An id or a date cannot be filled, nor should a line's amount be."""
+    if data.lines:
+        return [data, replace(data, missing="drop")]
+    options = [data, replace(data, missing="median"), replace(data, missing="drop")]
+    if data.blank_is_zero == data.features:
+        options[:2] = [replace(data, missing="zero", blank_is_zero=[])]
+    return options
+
+
+def load_somehow(source: Source, data: Data, scratch: Path) -> Trial:
+    *strict, last = _options(data)
+    for number, option in enumerate([*strict, last]):
+        try:
+            dataset = load(source, option, scratch / f"trial-{number}", scratch)
+            break
+        except EmptyCell:
+            if option is last:
+                raise
+    said = f"The file has empty cells, so data.missing is {option.missing}."
+    return Trial(option, dataset, [note(said)] if option.missing != data.missing else [])
