@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from importlib import import_module
 from pathlib import Path
 
@@ -12,10 +13,17 @@ import pytest
 from ruamel.yaml import YAML
 
 from elbowroom import params, paths, stages
-from elbowroom.data.customers import Customers
+from elbowroom.config import Data
+from elbowroom.data.dataset import Dataset
+from elbowroom.proposal import propose
+from elbowroom.proposal.trial import load_somehow
+from elbowroom.read import open_source
+from elbowroom.records import to_plain
+from elbowroom.stages import inputs
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"
+CASES = DATA / "cases"
 OUTSIDE = ROOT.parent / "shared"
 FEATURES = ["Fresh", "Milk", "Grocery", "Frozen", "Detergents_Paper", "Delicassen"]
 FIVE = stages.NAMES[:5]
@@ -86,7 +94,7 @@ class Project:
             write[path.suffix](path, index=False)
         elif content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return self.set(data={"path": name} | data)
+        return self.set(data={"path": name, "value": []} | data)
 
     def run(self, *names):
         for name in names or FIVE:
@@ -96,11 +104,30 @@ class Project:
     def load(self, content, name="customers.csv", **data):
         """The loaded table as a frame, indexed by id."""
         self.use(content, name, **{"describe": []} | data).run("load")
-        self.customers = customers = Customers.open(paths.CUSTOMERS)
+        self.customers = customers = Dataset.open(paths.CUSTOMERS)
         ids = [id_ for part in customers.parts for id_ in part.ids().to_pylist()]
         return pd.DataFrame(
             np.vstack([part.values() for part in customers.parts]), ids, customers.features
         )
+
+    def adopt(self, content, name="customers.csv"):
+        """The table as it is loaded with the parameters that `init` proposes."""
+        if isinstance(content, Path):
+            content, name = None, str(content)
+        self.use(content, name)
+        with tempfile.TemporaryDirectory() as scratch:
+            source = open_source(Data(name), [], Path(scratch))
+            self.proposal = propose(source, Data(name))
+            self.set(data=to_plain(self.proposal.data))
+            self.data = load_somehow(source, params.read().data, Path(scratch)).data
+        return self.load(None, name, **to_plain(self.data))
+
+    @property
+    def left_out(self):
+        return {reason: entry.rows for reason, entry in self.customers.books.left_out.items()}
+
+    def standardised(self):
+        return np.vstack([inputs.scaling().fitted(part) for part in inputs.customers().parts])
 
     def shell(self, *command, **options):
         return shell(self.folder, *command, **options)

@@ -73,23 +73,17 @@ def test_regeneration_check_passes_on_a_clone_and_can_fail(clone, tmp_path):
 
 def test_every_parameter_that_a_stage_reads_is_declared(project):
     """A stage gets only what it declares, and fails if it touches the rest."""
-    keys = {
-        "k": ["k"],
-        "k_max": ["elbow"],
-        "search": ["seed", "n_init", "search"],
-        "data": ["data"],
-        "public": ["data.path", "data.public"],
-        "transform": ["standardise"],
-        "set_aside": ["standardise"],
-    }
     project.set(elbow={"k_max": 2})
     read = params.read()
     for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].items():
         # standardise reads k only to refuse a table early; its output does not depend on it.
         declared = set(stage.get("params", [])) | ({"k"} if name == "standardise" else set())
-        allowed = {
-            field: getattr(read, field) for field, needs in keys.items() if declared >= set(needs)
-        }
+        allowed = {key.partition(".")[0]: getattr(read, key.partition(".")[0]) for key in declared}
+        if name == "report":
+            assert declared == set(read.__struct_fields__)
+            continue
+        if declared >= {"seed", "n_init", "search"}:
+            allowed["settings"] = read.settings
         import_module(f"elbowroom.stages.{name}").run(type("Declared", (), allowed))
         assert "${" not in stage["cmd"] and all(
             (project.folder / out).exists() for out in stage.get("outs", [])

@@ -50,7 +50,7 @@ SAVED = {
 @pytest.mark.parametrize("how", SAVED)
 def test_same_table_however_saved(project, how):
     assert project.load(SAVED[how], **COLUMNS).equals(EXPECTED)
-    assert not project.customers.dropped
+    assert not project.left_out
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,11 @@ def test_first_accent_late_in_a_large_file(project, encoding, name):
     assert project.load(text.encode(encoding), **COLUMNS).index[-1] == name
 
 
+def test_columns_lined_up_with_spaces(project):
+    text = " Customer  Fresh Milk\r\n 007     1200.5   30\r\n 07 15 -4.25\r\n"
+    assert project.load(text, "customers.txt", **COLUMNS).equals(EXPECTED[:2])
+
+
 def test_encoding_can_be_given(project):
     assert project.load(CLEAN.encode("cp850"), encoding="cp850", **COLUMNS).equals(EXPECTED)
 
@@ -89,7 +94,7 @@ def test_encoding_can_be_given(project):
 )
 def test_totals_and_notes_are_dropped_and_counted(project, last):
     assert project.load(CLEAN + last, **COLUMNS).equals(EXPECTED)
-    assert sum(project.customers.dropped.values()) == 1
+    assert sum(project.left_out.values()) == 1
 
 
 def test_totals_without_ids(project):
@@ -119,7 +124,7 @@ def test_missing(project, empty, missing, fresh):
         project.load(CLEAN.replace(",15,", f",{empty},"), missing=missing, **COLUMNS).Fresh.tolist()
         == fresh
     )
-    assert project.customers.dropped == ({"empty_cells": 1} if missing == "drop" else {})
+    assert project.left_out == ({"empty cells": 1} if missing == "drop" else {})
 
 
 def test_row_numbers_skip_empty_rows_but_not_dropped_ones(project):
@@ -207,7 +212,7 @@ def test_oversized_workbooks_are_refused(project, monkeypatch):
     book.save("book.xlsx")
     with pytest.raises(UserError, match="XFD1048576"):
         project.load(None, "book.xlsx")
-    monkeypatch.setattr("elbowroom.read.extent.MOST_UNPACKED", 10**6)
+    monkeypatch.setattr("elbowroom.read.excel.extent.MOST_UNPACKED", 10**6)
     with zipfile.ZipFile("book.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 10**7)
     with pytest.raises(UserError, match="unpacks to"):
@@ -241,7 +246,7 @@ def test_subtotals_go_and_the_largest_firm_stays(project, label):
     for name, group in table.groupby(table.index // 10):
         pieces += [group, pd.DataFrame([group[FEATURES].sum()]).assign(Customer=label.format(name))]
     assert project.load(pd.concat(pieces), id="Customer").index.tolist() == table.Customer.tolist()
-    assert project.customers.dropped == {"totals": 3}
+    assert project.left_out == {"total": 3}
 
 
 def test_merged_cells(project):

@@ -9,14 +9,16 @@ from support import FEATURES, OUTSIDE, Project, needs_outside_files, shell, whol
 from test_lines import LINES, invoices
 
 from elbowroom import params
+from elbowroom.config import Data
 from elbowroom.errors import UserError
-from elbowroom.params import Data
 from elbowroom.proposal import propose
 from elbowroom.read import open_source
+from elbowroom.records import to_plain
 
 
 def proposed(path, scratch):
-    return propose(open_source(Data(str(path), None, [], []), [], scratch)).data
+    data = to_plain(propose(open_source(Data(str(path)), [], scratch), Data(str(path))).data)
+    return data | {"lines": data["lines"] and {k: v for k, v in data["lines"].items() if v}}
 
 
 def test_own_workbook_in_two_commands_and_no_customer_in_git(tmp_path):
@@ -50,9 +52,9 @@ def test_own_workbook_in_two_commands_and_no_customer_in_git(tmp_path):
 
 
 def test_never_overwrites_and_leaves_nothing_behind(tmp_path):
-    (tmp_path / "words.csv").write_text("a,b\nx,y\nz,w\n")
+    (tmp_path / "words.csv").write_text("7,3\n1,2\n4,9\n")
     assert "not empty" in shell(tmp_path, "elbowroom", "init", ".", ok=False)
-    assert "no column of varying numbers" in shell(
+    assert "no header" in shell(
         tmp_path, "elbowroom", "init", "a/b", "--data", "words.csv", ok=False
     )
     assert "no such file" in shell(
@@ -66,6 +68,11 @@ def test_an_ambiguous_file_gets_a_project_and_the_parameter(tmp_path):
     assert "data.decimal" in shell(tmp_path, "elbowroom", "init", "p", "--data", "x.csv")
 
 
+def test_a_file_without_numbers_gets_a_project_and_the_line_to_set(tmp_path):
+    (tmp_path / "x.csv").write_text("a,b\nx,y\nz,w\n")
+    assert "Set data.features" in shell(tmp_path, "elbowroom", "init", "p", "--data", "x.csv")
+
+
 def test_invoice_lines_are_recognised(tmp_path):
     names = {"Who": "CustomerID", "No": "InvoiceNo"}
     invoices(900).rename(columns=names).to_csv(tmp_path / "x.csv", index=False)
@@ -77,11 +84,9 @@ def test_invoice_lines_are_recognised(tmp_path):
     )
 
 
-def test_lines_taken_as_customers_are_pointed_out(project, capsys):
-    project.load(invoices(90, customers=9).rename(columns={"Who": "Client"}), features=["Price"])
-    assert "'Client' repeats" in capsys.readouterr().out
-    project.load(invoices(90).assign(No=range(90)), id="No")
-    assert "a date, a quantity and an amount" in capsys.readouterr().out
+def test_lines_taken_as_customers_are_pointed_out(project):
+    project.adopt(invoices(90).drop(columns=["Who", "No"]))
+    assert "a date, a quantity and an amount" in str(project.proposal)
 
 
 @pytest.mark.parametrize("title", ["", "Report;2026\n\n", "Sales;;;;\n;;;;\nBy:;Ann;;;\n"])
@@ -162,7 +167,7 @@ def test_real_files(project, entry):
         assert len(found) == 98 and found.monetary.sum() == pytest.approx(
             (lines.Quantity * lines.UnitPrice).sum()
         )
-        assert len(lines) + project.customers.dropped["no_customer"] == int(entry["data_rows"])
+        assert len(lines) + project.left_out["no customer"] == int(entry["data_rows"])
         found = project.load(None, str(path), id=None, features=[column], lines=None)
     assert len(found) == int(entry["data_rows"])
     assert found[column].sum() == pytest.approx(float(entry["fact_sum"]), rel=1e-9)

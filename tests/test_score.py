@@ -81,7 +81,7 @@ def test_lapsed_customers_do_not_look_recent(project):
         trained.B,
         0,
     ]
-    score(project, lapsed, "--as-of", "2026-01-15")
+    score(project, lapsed, "--as-of", "2026-01-17")
     assert project.assignments("out.csv").loc["B", ["segment", "distance"]].tolist() == [
         trained.A,
         0,
@@ -125,7 +125,7 @@ def test_drift_is_quiet_on_samples_of_the_training_data(project, values):
         (lambda text: text[:500], "is damaged"),
         (lambda text: "[]", "is damaged"),
         (lambda text: text.replace('"numbers": [', '"numbers": [9,'), "is damaged"),
-        (lambda text: json.dumps(json.loads(text) | {"format": 2}), "newer elbowroom"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 3}), "newer elbowroom"),
     ],
 )
 def test_damaged_and_newer_models(trained, damage, message):

@@ -66,7 +66,7 @@ def test_max_iter_shows(project, method):
     )
 
 
-@pytest.mark.parametrize("transform", params.TRANSFORMS)
+@pytest.mark.parametrize("transform", ["none", "log1p", "share"])
 def test_constant_column_has_no_say(project, transform, capsys):
     project.set(standardise={"transform": transform}, elbow={"k_max": 5})
     before = project.run().assignments()
@@ -158,7 +158,7 @@ def test_spilled_rows_give_the_same_bytes(project, monkeypatch):
         ({"seed": -1}, "seed is -1"),
         ({"elbow": 5}, "elbow must hold"),
         ({"standardise": {"set_aside": 5}}, "such as 0.05"),
-        ({"data": {"missing": "mean"}}, "error, drop, zero, median"),
+        ({"data": {"missing": "mean"}}, "drop, error, median, zero"),
         ({"data": {"features": []}}, "data.features is empty"),
         ({"data": {"encoding": "klingon"}}, "data.encoding"),
         ({"data": {"lines": {"amount": "x"}}}, "needs data.id"),
@@ -178,4 +178,4 @@ def test_parameters_read_as_dvc_reads_them(project):
         .replace("id: null", "id: no")
     )
     read = params.read()
-    assert (read.k, read.set_aside, read.data.id) == (10, 0.01, "no")
+    assert (read.k, read.standardise.set_aside, read.data.id) == (10, 0.01, "no")
