@@ -77,8 +77,10 @@ def test_a_report_of_customers(
         if headings:
             rows.append([f"Zone {number}", *[""] * width])
         rows += totals + members if form["above"] else members + totals
-    # In one column, an extreme or a median is some customer's own figure.
-    names = ["Tutti", *form["footer"]] if width == 1 and form["footer"] else form["footer"]
+    # An extreme or a median may be some customer's own row: then only its place tells.
+    names = form["footer"]
+    if any((values == FOOTER[name](values, axis=0)).all(axis=1).any() for name in names):
+        names = ["Tutti", *names]
     rows += [[name, *FOOTER[name](values, axis=0)] for name in dict.fromkeys(names)]
 
     table = adopted(project, monkeypatch, written(rows, separator, title), block)
