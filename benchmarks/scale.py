@@ -14,7 +14,7 @@ from sklearn.cluster import MiniBatchKMeans
 import elbowroom
 from benchmarks import data
 from benchmarks.timing import configure, heading, projects, race, row
-from elbowroom.stages import NAMES
+from elbowroom.project.stages import NAMES
 
 MILLION = 10**6
 

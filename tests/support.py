@@ -12,14 +12,16 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from elbowroom import params, paths, stages
+from elbowroom.project import params
+from elbowroom.project import paths
+from elbowroom.project import stages
 from elbowroom.config import Data
 from elbowroom.data.dataset import Dataset
 from elbowroom.proposal import propose
 from elbowroom.proposal.trial import load_somehow
 from elbowroom.read import open_source
 from elbowroom.records import to_plain
-from elbowroom.stages import inputs
+from elbowroom.project.stages import inputs
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"
@@ -98,7 +100,7 @@ class Project:
 
     def run(self, *names):
         for name in names or FIVE:
-            import_module(f"elbowroom.stages.{name}").run(params.read())
+            import_module(f"elbowroom.project.stages.{name}").run(params.read())
         return self
 
     def load(self, content, name="customers.csv", **data):

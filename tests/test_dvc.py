@@ -10,8 +10,9 @@ import pytest
 import yaml
 from support import ROOT, Project, shell
 
-from elbowroom import params, stages
-from elbowroom.commands.scaffold import SHARED
+from elbowroom.project import params
+from elbowroom.project import stages
+from elbowroom.project.scaffold import SHARED
 
 
 def rerun(output):
@@ -84,7 +85,7 @@ def test_every_parameter_that_a_stage_reads_is_declared(project):
             continue
         if declared >= {"seed", "n_init", "search"}:
             allowed["settings"] = read.settings
-        import_module(f"elbowroom.stages.{name}").run(type("Declared", (), allowed))
+        import_module(f"elbowroom.project.stages.{name}").run(type("Declared", (), allowed))
         assert "${" not in stage["cmd"] and all(
             (project.folder / out).exists() for out in stage.get("outs", [])
         )

@@ -19,7 +19,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import FEATURES, ROOT, shell, spending, wholesale
 
 import elbowroom
-from elbowroom.settings import INITS, METHODS
+from elbowroom.kmeans.settings import INITS, METHODS
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -8,10 +8,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_samples
 from support import FEATURES, FIVE, scaled, spenders, spending, wholesale
 
-from elbowroom import paths
-from elbowroom.analysis import rules
-from elbowroom.outputs import read_json
-from elbowroom.segments.model import Model
+from elbowroom.project import paths
+from elbowroom.evidence import rules
+from elbowroom.storage import read_json
+from elbowroom.model.model import Model
 
 
 def evaluated(project, table, k=5):

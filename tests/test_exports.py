@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from support import CASES, wholesale
 
-from elbowroom import paths
+from elbowroom.project import paths
 from elbowroom.errors import UserError
 
 EXPECTED = pd.read_csv(CASES / "EXPECTED.tsv", sep="\t", dtype={"column": str})

@@ -9,9 +9,9 @@ import time
 import pytest
 from support import FIVE, spenders
 
-from elbowroom import paths
+from elbowroom.project import paths
 from elbowroom.errors import UserError
-from elbowroom.outputs import write_text
+from elbowroom.storage import write_text
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 KILLS = int(os.environ.get("KILLS", "2"))  # for each stage; raise it for a long trial

@@ -8,7 +8,7 @@ import pytest
 from support import FEATURES, OUTSIDE, Project, needs_outside_files, shell, wholesale
 from test_lines import LINES, invoices
 
-from elbowroom import params
+from elbowroom.project import params
 from elbowroom.config import Data
 from elbowroom.errors import UserError
 from elbowroom.proposal import propose

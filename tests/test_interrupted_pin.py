@@ -11,9 +11,9 @@ import pytest
 from dvc.repo import Repo
 from support import Project, shell
 
-from elbowroom import paths
-from elbowroom.commands import pin
-from elbowroom.segments import baseline
+from elbowroom.project import paths
+from elbowroom.project.commands import pin
+from elbowroom.project import baseline
 
 UP_TO_FIT = ["load", "standardise", "elbow", "fit"]
 

@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support import CASES, FEATURES, spenders, spending, wholesale
 
-from elbowroom import paths
+from elbowroom.project import paths
 from elbowroom.data import layout
 from elbowroom.errors import UserError
 
@@ -39,7 +39,7 @@ def written(rows, separator, title):
 
 def adopted(project, monkeypatch, text, block):
     monkeypatch.setattr("elbowroom.read.text.delimited.BLOCK", block)
-    monkeypatch.setattr("elbowroom.read.grid.FEW_ROWS", 3)
+    monkeypatch.setattr("elbowroom.read.sheet.FEW_ROWS", 3)
     return project.adopt(text)
 
 

@@ -14,7 +14,7 @@ from support import DATA, FEATURES, scaled, spending, wholesale
 
 import elbowroom
 from elbowroom.display import number
-from elbowroom.engine import exact
+from elbowroom.kmeans import exact
 
 CORNERS = np.array([[0, 0], [0, 1], [10, 10], [10, 11]])
 

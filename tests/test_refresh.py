@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from support import DATA, FEATURES, FIVE, Project, wholesale
 
-from elbowroom import paths
+from elbowroom.project import paths
 from elbowroom.errors import UserError
-from elbowroom.segments.overlap import match
+from elbowroom.history.overlap import match
 
 NAMES = {0: "Cafés", 1: "=Grocers", 2: "Fresh buyers", 3: "Chains"}
 

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 from support import FEATURES, spending, wholesale
 
-from elbowroom import paths, stages
+from elbowroom.project import paths
+from elbowroom.project import stages
 
 SECTIONS = ["verdict", "segments", "pictures", "rules", "choice", "review", "origin"]
 PICTURES = ["centres", "plane", "boxes", "curves", "splits"]

@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances
 from support import FEATURES, FIVE, ROOT, Project, scaled, wholesale
 
-from elbowroom import paths
+from elbowroom.project import paths
 
 LISTED = 12
 

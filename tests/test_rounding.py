@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from support import FEATURES, ROOT, spenders, wholesale
 
-from elbowroom import paths
-from elbowroom.segments.rounding import step_for
+from elbowroom.project import paths
+from elbowroom.evidence.rounding import step_for
 
 ROUND_STEPS = np.array([digit * 10.0**power for power in range(-6, 9) for digit in (1, 2, 5)])
 

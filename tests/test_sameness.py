@@ -6,10 +6,11 @@ import pytest
 from numpy._core._multiarray_umath import __cpu_dispatch__
 from support import FEATURES, spenders, wholesale
 
-from elbowroom import paths, stages
+from elbowroom.project import paths
+from elbowroom.project import stages
 
 ALL = "from elbowroom import params, stages; from importlib import import_module\n" + (
-    "for name in stages.NAMES: import_module('elbowroom.stages.' + name).run(params.read())"
+    "for name in stages.NAMES: import_module('elbowroom.project.stages.' + name).run(params.read())"
 )
 
 

@@ -10,12 +10,13 @@ from support import DATA, FEATURES, spending, wholesale
 from test_lines import DATA as LINES
 from test_lines import TEXT
 
-from elbowroom import paths
-from elbowroom.engine.sample import draw
-from elbowroom.engine.table import Table
-from elbowroom.segments import baseline, drift
-from elbowroom.segments.assign import assign
-from elbowroom.segments.model import Model
+from elbowroom.project import paths
+from elbowroom.kmeans.sample import draw
+from elbowroom.kmeans.table import Table
+from elbowroom.project import baseline
+from elbowroom.model import drift
+from elbowroom.model.assign import assign
+from elbowroom.model.model import Model
 
 
 def score(project, table, *options, out="out.csv", ok=True):

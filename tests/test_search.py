@@ -14,12 +14,12 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from support import DATA, FEATURES, OUTSIDE, needs_outside_files, scaled, spending, wholesale
 
 import elbowroom
-from elbowroom.engine import seeding, thorough
-from elbowroom.engine.knee import suggest
-from elbowroom.engine.sample import draw
-from elbowroom.engine.solver import Solver
-from elbowroom.engine.table import Table
-from elbowroom.settings import INITS, Settings
+from elbowroom.kmeans import seeding, thorough
+from elbowroom.kmeans.knee import suggest
+from elbowroom.kmeans.sample import draw
+from elbowroom.kmeans.solver import Solver
+from elbowroom.kmeans.table import Table
+from elbowroom.kmeans.settings import INITS, Settings
 
 
 def best_known(name):

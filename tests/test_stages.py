@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from sklearn.preprocessing import StandardScaler
 from support import DATA, FEATURES, FIVE, spenders, wholesale
 
-from elbowroom import params, paths
+from elbowroom.project import params
+from elbowroom.project import paths
 from elbowroom.errors import UserError
-from elbowroom.segments.transforms import log1p
-from elbowroom.stages import inputs
+from elbowroom.features.transforms import log1p
+from elbowroom.project.stages import inputs
 
 
 def test_default_run(project):
@@ -50,7 +51,7 @@ def test_crosscheck_notices_a_wrong_engine_and_counts_ties_apart(project, monkey
     )
     runs = project.json("crosscheck")
     assert runs["runs_apart"] > 0 and runs["runs_agreeing"] + runs["runs_apart"] == 30
-    monkeypatch.setattr("elbowroom.engine.table.Table.sse", lambda table, centres: 1.0)
+    monkeypatch.setattr("elbowroom.kmeans.table.Table.sse", lambda table, centres: 1.0)
     assert project.run("crosscheck").json("crosscheck")["runs_agreeing"] == 0
 
 
@@ -141,7 +142,7 @@ def test_a_table_too_small_for_k_leaves_metrics_alone(project):
 
 def test_spilled_rows_give_the_same_bytes(project, monkeypatch):
     before = project.use(spenders(150_000)).set(k=3, elbow={"k_max": 3}).run().results()
-    monkeypatch.setattr("elbowroom.segments.blocks.IN_MEMORY", 0)
+    monkeypatch.setattr("elbowroom.features.blocks.IN_MEMORY", 0)
     assert project.run().results() == before
     assert not list(paths.INTERIM.glob(".*"))
 

@@ -8,7 +8,9 @@ import sys
 from datetime import date
 from pathlib import Path
 
-from elbowroom import __version__, params, stages
+from elbowroom import __version__
+from elbowroom.project import params
+from elbowroom.project import stages
 from elbowroom.errors import UserError
 from elbowroom.startup import import_job
 
@@ -69,9 +71,9 @@ def _parser() -> argparse.ArgumentParser:
 def _run(arguments: argparse.Namespace) -> None:
     if arguments.command == "stage":
         settings = params.read()
-        import_job(f"elbowroom.stages.{arguments.name}").run(settings)
+        import_job(f"elbowroom.project.stages.{arguments.name}").run(settings)
     else:
-        import_job(f"elbowroom.commands.{arguments.command}").run(arguments)
+        import_job(f"elbowroom.project.commands.{arguments.command}").run(arguments)
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -8,7 +8,7 @@ from msgspec import Meta, field
 
 from elbowroom.errors import UserError, quoted
 from elbowroom.records import Record
-from elbowroom.settings import MOST_ITERATIONS, MOST_SEED, MOST_STARTS, Init, Method, Settings
+from elbowroom.kmeans.settings import MOST_ITERATIONS, MOST_SEED, MOST_STARTS, Init, Method, Settings
 
 MOST_K = 250
 MOST_FEATURES = 1000

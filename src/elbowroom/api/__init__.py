@@ -1,1 +1,1 @@
-"""The Python interface: `KMeans` and `elbow`."""
+"""The Python interface: `segment`, `load`, `KMeans` and `elbow`."""

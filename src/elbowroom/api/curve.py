@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from elbowroom.api.inputs import settings_of, table_of
-from elbowroom.engine.knee import suggest
-from elbowroom.engine.solver import Solver
-from elbowroom.settings import MOST_CLUSTERS, whole_number
+from elbowroom.kmeans.knee import suggest
+from elbowroom.kmeans.solver import Solver
+from elbowroom.kmeans.settings import MOST_CLUSTERS, whole_number
 
 
 @dataclass(frozen=True)

@@ -19,12 +19,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from elbowroom.api.inputs import SEED_LIMIT, check_unused, is_dask, settings_of, table_of
 from elbowroom.api.missing import as_floats, finite_floats, refuse_nat
 from elbowroom.arrays import Array
-from elbowroom.engine import threads
-from elbowroom.engine.block import Block, cut, distances, nearest
-from elbowroom.engine.solution import Solution, size_ranks
-from elbowroom.engine.solver import Solver
+from elbowroom.parallel import threads
+from elbowroom.kmeans.block import Block, cut, distances, nearest
+from elbowroom.kmeans.solution import Solution, size_ranks
+from elbowroom.kmeans.solver import Solver
 from elbowroom.errors import TooFewRows, counted
-from elbowroom.settings import MOST_CLUSTERS, Settings, whole_number
+from elbowroom.kmeans.settings import MOST_CLUSTERS, Settings, whole_number
 
 
 def _label(centres: Array, numbers: Array, rows: Array) -> Array:

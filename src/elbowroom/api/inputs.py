@@ -7,12 +7,12 @@ import numpy as np
 
 from elbowroom.api.missing import as_floats, refuse_nat
 from elbowroom.arrays import Array
-from elbowroom.engine import cluster
-from elbowroom.engine.block import Block, cut
-from elbowroom.engine.spread import Spread
-from elbowroom.engine.table import Table
+from elbowroom.parallel import workers
+from elbowroom.kmeans.block import Block, cut
+from elbowroom.parallel.spread import Spread
+from elbowroom.kmeans.table import Table
 from elbowroom.errors import UserError
-from elbowroom.settings import Settings, one_of
+from elbowroom.kmeans.settings import Settings, one_of
 
 AUTO_STARTS = Settings().n_init
 ALGORITHMS = ("lloyd", "elkan")
@@ -77,15 +77,15 @@ def _dask_blocks(X: Any) -> Spread[Block]:
 
     chunks = list(X.rechunk({1: -1}).to_delayed().ravel())
     try:
-        client = cluster.connect(cluster.address()) if cluster.address() else default_client()
+        client = workers.connect(workers.address()) if workers.address() else default_client()
     except ValueError:
-        if cluster.address():
+        if workers.address():
             raise
         return Spread.of(_blocks(list(dask.base.compute(*chunks))))  # no cluster to keep them on
-    cluster.check(client)
+    workers.check(client)
     # A shard for each chunk, so that a persisted chunk stays where it is.
     shards = [[future] for future in client.compute(chunks)]
-    return cluster.Cluster[Any](shards, client).derive(_blocks)
+    return workers.Cluster[Any](shards, client).derive(_blocks)
 
 
 def table_of(X: Any, sample_weight: Any = None) -> Table:

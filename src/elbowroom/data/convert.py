@@ -46,7 +46,7 @@ class Converted:
     reasons: Array  # for each row, as far as the row itself shows
     marked: Array  # the rows that look like totals or headings
     complaints: dict[int, UserError]  # about the unreadable rows, by their place
-    gaps: Array  # whether each number column has an empty cell
+    blanks: Array  # whether each number column has an empty cell
     peaks: Array  # each number column's largest size
     units: list[units.Sighting]
 

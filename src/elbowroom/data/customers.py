@@ -12,7 +12,7 @@ from elbowroom.data.books import Books, Entry, Reason
 from elbowroom.data.convert import Converted
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.parts import Part
-from elbowroom.engine import cluster
+from elbowroom.parallel import workers
 from elbowroom.errors import UserError, counted, quoted
 from elbowroom.read import header
 
@@ -74,8 +74,8 @@ def gather(
             _refuse_repeats(db, source, parts, data.id)
         fills = known.fills if known else filling.fills(db, source, data)
     notices = []
-    if any(item.gaps.any() for item in converted) and any(fill is not None for fill in fills):
-        mended = cluster.spread(parts).map(filling.filled, fills)
+    if any(item.blanks.any() for item in converted) and any(fill is not None for fill in fills):
+        mended = workers.spread(parts).map(filling.filled, fills)
         parts = [part for part, _ in mended]
         notices = filling.notices(data, np.sum([counts for _, counts in mended], axis=0).tolist())
     return Dataset(

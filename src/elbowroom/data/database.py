@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from elbowroom.engine import threads
+from elbowroom.parallel import threads
 from elbowroom.errors import UserError
 
 MEMORY = "768MB"

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from elbowroom.data.books import Books
 from elbowroom.data.parts import Part
-from elbowroom.engine.cluster import spread
-from elbowroom.engine.spread import Spread
+from elbowroom.parallel.workers import spread
+from elbowroom.parallel.spread import Spread
 from elbowroom.notices import Notice
-from elbowroom.outputs import read_json, write_json
+from elbowroom.storage import read_json, write_json
 from elbowroom.records import Record, from_plain
 
 INDEX = "table.json"

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from elbowroom.engine import threads
+from elbowroom.parallel import threads
 from elbowroom.errors import UserError
-from elbowroom.outputs import FORMULA, NEGATIVE, atomic
+from elbowroom.storage import FORMULA, NEGATIVE, atomic
 from elbowroom.read.source import holds
 
 SHEET_ROWS = 1_048_575

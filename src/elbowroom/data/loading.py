@@ -13,7 +13,8 @@ from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.export import export
 from elbowroom.data.lines import sums
 from elbowroom.display import progress
-from elbowroom.engine import cluster, threads
+from elbowroom.parallel import workers
+from elbowroom.parallel import threads
 from elbowroom.errors import UserError
 from elbowroom.notices import note
 from elbowroom.read import open_source
@@ -27,15 +28,15 @@ def _convert_piece(piece: Piece, converter: Converter) -> list[Converted]:
 def _convert(source: Source, converter: Converter) -> list[Converted]:
     pieces = source.pieces(converter.wanted)
     results: Iterable[list[Converted]]
-    if source.portable and cluster.address():
-        results = cluster.spread(list(pieces)).map(_convert_piece, converter)
+    if source.portable and workers.address():
+        results = workers.spread(list(pieces)).map(_convert_piece, converter)
     else:
         results = progress(threads.stream(converter.convert, pieces), "reading")
     return [converted for result in results for converted in result]
 
 
 def open_table(data: Data, scratch: Path) -> Source:
-    cluster.spread([])  # an unreachable cluster fails now, not after the reading
+    workers.spread([])  # an unreachable cluster fails now, not after the reading
     return open_source(data, list(asked(data)), scratch)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from elbowroom.arrays import Array
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.lines.sums import RFM
-from elbowroom.segments.model import Model
-from elbowroom.segments.wording import title
+from elbowroom.model.model import Model
+from elbowroom.history.changes import title
 
 # Okabe and Ito's colours, then Paul Tol's muted ones; both are safe for colour-blind readers.
 COLOURS = (

@@ -11,7 +11,7 @@ from elbowroom.display import number, percent
 from elbowroom.errors import listed
 from elbowroom.report import canvas, choice, pictures, sentences
 from elbowroom.report.facts import Facts
-from elbowroom.segments.wording import changes_in_words, title
+from elbowroom.history.changes import changes_in_words, title
 
 
 def render(facts: Facts, params: Config, run: dict[str, Any]) -> str:

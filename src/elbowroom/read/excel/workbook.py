@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
 from elbowroom.read.excel import extent, formulas, merged, padding
-from elbowroom.read.grid import Chunk, Grid
+from elbowroom.read.sheet import Chunk, Sheet
 from elbowroom.read.misnamed import explained
 from elbowroom.read.source import PART_ROWS, check_width
 
@@ -44,7 +44,7 @@ def _is_open_document(path: Path) -> bool:
         return "content.xml" in archive.namelist()
 
 
-class Workbook(Grid):
+class Workbook(Sheet):
     def __init__(self, path: Path, sheet: str | None, wanted: list[str]) -> None:
         try:
             extent.check(path)

@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
-from elbowroom.read.grid import Chunk, Grid
+from elbowroom.read.sheet import Chunk, Sheet
 from elbowroom.read.source import LONGEST_CELL, Batch, check_width, first, holds
 from elbowroom.read.text.textfile import TextFile
 
@@ -32,7 +32,7 @@ def _is_aligned(head: str) -> bool:
     return len(widths) == 1 and widths != {1} and all(row[-1][-1].isdigit() for row in rows[1:])
 
 
-class Text(Grid):
+class Text(Sheet):
     def __init__(self, path: Path, encoding: str | None, wanted: list[str], scratch: Path) -> None:
         self.name, self.file = str(path), TextFile(path, encoding, scratch)
         if self.file.recoded:

@@ -1,1 +1,0 @@
-"""Evidence about the segments: peers, stability, silhouette, rules, accounts to review."""

@@ -1,0 +1,77 @@
+"""scikit-learn as a second opinion."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from random import Random
+
+import numpy as np
+from sklearn.cluster import KMeans, MiniBatchKMeans
+from threadpoolctl import threadpool_limits
+
+from elbowroom.arrays import Array
+from elbowroom.kmeans.block import distances, nearest
+from elbowroom.kmeans.lloyd import lloyd
+from elbowroom.kmeans.sample import Sample
+from elbowroom.kmeans.seeding import plus_plus
+from elbowroom.kmeans.settings import Settings
+
+SAMPLE = 2000
+STARTS = 10
+MAX_ITER = 300
+CLOSE = 1e-9
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """scikit-learn adds in the order in which its threads arrive."""
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def _meets_other_rules(sample: Sample, start: Array) -> bool:
+    """Whether the run meets an empty cluster or a tie, or begins where it ends.
+
+    scikit-learn refills an empty cluster, and lets rounding decide the other two.
+    """
+    centres = start
+    for step in range(MAX_ITER):
+        squares = np.sort(distances(sample.rows, centres), axis=0)
+        after = lloyd(sample.table, centres, 1)
+        tied = len(centres) > 1 and (squares[1] - squares[0] <= CLOSE * squares[1]).any()
+        if tied or not after.sizes.all() or after.converged:
+            return bool(tied or not after.sizes.all() or step == 0)
+        centres = after.centres
+    return False
+
+
+def _verdict(sample: Sample, start: Array) -> str:
+    # Decided first and by us alone, so that the count is the same on every machine.
+    if _meets_other_rules(sample, start):
+        return "apart"
+    ours = lloyd(sample.table, start, MAX_ITER)
+    theirs = KMeans(len(start), init=start, n_init=1, max_iter=MAX_ITER, tol=0, algorithm="lloyd")
+    theirs.fit(sample.rows, sample_weight=sample.weights)
+    agree = (
+        ours.iterations == theirs.n_iter_
+        and np.array_equal(nearest(sample.rows, ours.centres)[0], theirs.labels_)
+        and np.allclose(ours.centres, theirs.cluster_centers_, rtol=CLOSE, atol=CLOSE)
+        and math.isclose(ours.sse, theirs.inertia_, rel_tol=CLOSE, abs_tol=CLOSE)
+    )
+    return "agree" if agree else "differ"
+
+
+def compare_runs(sample: Sample, k: int, settings: Settings) -> list[str]:
+    """For each shared start: agree, differ or apart."""
+    return [
+        _verdict(sample, plus_plus(sample, k, Random(settings.seed + i))) for i in range(STARTS)
+    ]
+
+
+def fits(sample: Sample, k: int, settings: Settings) -> list[Array]:
+    """The centres that scikit-learn's k-means++ and mini-batch find."""
+    options = {"n_init": settings.n_init, "random_state": settings.seed % 2**32}
+    peers = KMeans(k, **options), MiniBatchKMeans(k, **options)
+    return [peer.fit(sample.rows, sample_weight=sample.weights).cluster_centers_ for peer in peers]

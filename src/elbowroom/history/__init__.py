@@ -1,0 +1,1 @@
+"""What changed since the baseline, and how segments keep their numbers."""

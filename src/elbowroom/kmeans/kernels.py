@@ -1,0 +1,323 @@
+"""The compiled K-means loops.
+
+They share a file because Numba's cache misses a change in a callee that lives elsewhere.
+Loops are spelled out: each NumPy function used here adds to a new user's compile time.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from elbowroom.arrays import Array
+from elbowroom.kmeans.compiler import INT, MATRIX, ROWS, VECTOR, WEIGHTS, inline, kernel
+
+PAIRS = types.uint16[:, ::1]
+GAPS = types.float32[:, ::1]
+SUMS = types.float64[:, :, ::1]
+WATCH = types.uint32[::1]
+
+TILE = 96  # rows measured at once, as columns that stay in the first-level cache
+AHEAD = 8  # iterations for which one watch list is meant to last
+SLACK = 1e-9  # bounds give way by this share, far more than a distance's rounding error
+SO_FAR, LIMIT, STEP = 0, 1, 2  # the rows of `travel`
+
+
+@inline
+def _distance(rows: Array, i: int, centres: Array, c: int) -> float:
+    total = 0.0
+    for j in range(rows.shape[1]):
+        step = rows[np.uint64(i), j] - centres[np.uint64(c), j]
+        total += step * step
+    return total
+
+
+@inline
+def _gather(rows: Array, due: Array, tile: Array) -> None:
+    """Copy the rows that are due into the tile's columns."""
+    d = rows.shape[1]
+    for j in range(0, d - 2, 3):
+        for r in range(TILE):
+            i = due[r]
+            tile[j, r], tile[j + 1, r], tile[j + 2, r] = rows[i, j], rows[i, j + 1], rows[i, j + 2]
+    for j in range(d - d % 3, d):
+        for r in range(TILE):
+            tile[j, r] = rows[due[r], j]
+
+
+@inline
+def _measure(tile: Array, centres: Array, a: int, b: int, top: Array) -> None:
+    """Add the tile's squared distances from centres a and b to top[5] and top[6].
+
+    The inner loops run across rows, so they vectorise and still add in `_distance`'s order.
+    Two centres and three features at a time keep the arithmetic ahead of the loads.
+    """
+    d = centres.shape[1]
+    for j in range(0, d - 2, 3):
+        a0, a1, a2 = centres[a, j], centres[a, j + 1], centres[a, j + 2]
+        b0, b1, b2 = centres[b, j], centres[b, j + 1], centres[b, j + 2]
+        for r in range(TILE):
+            x, y, z = tile[j, r], tile[j + 1, r], tile[j + 2, r]
+            to_a = top[5, r] + (x - a0) * (x - a0) + (y - a1) * (y - a1) + (z - a2) * (z - a2)
+            to_b = top[6, r] + (x - b0) * (x - b0) + (y - b1) * (y - b1) + (z - b2) * (z - b2)
+            top[5, r], top[6, r] = to_a, to_b
+    for j in range(d - d % 3, d):
+        a0, b0 = centres[a, j], centres[b, j]
+        for r in range(TILE):
+            x, y = tile[j, r] - a0, tile[j, r] - b0
+            top[5, r], top[6, r] = top[5, r] + x * x, top[6, r] + y * y
+
+
+@inline
+def _rank(tile: Array, centres: Array, top: Array) -> None:
+    """Leave the gaps to the second and third centre in top[1:3], the nearest two in top[3:5]."""
+    k = len(centres)
+    for r in range(TILE):
+        top[0, r] = top[1, r] = top[2, r] = math.inf
+        top[3, r] = top[4, r] = 0.0
+    for c in range(0, k, 2):
+        for r in range(TILE):
+            top[5, r], top[6, r] = 0.0, 0.0 if c + 1 < k else math.inf
+        _measure(tile, centres, c, c + 1 if c + 1 < k else c, top)
+        for r in range(TILE):
+            first, second, third = top[0, r], top[1, r], top[2, r]
+            nearest, runner_up = top[3, r], top[4, r]
+            for h in range(2):
+                new = top[5 + h, r]
+                loser = first if new < first else new
+                last = second if new < second else new
+                runner_up = c + h if new < second else runner_up
+                runner_up = nearest if new < first else runner_up
+                nearest = c + h if new < first else nearest
+                first = new if new < first else first
+                second = loser if loser < second else second
+                third = last if last < third else third
+            top[0, r], top[1, r], top[2, r] = first, second, third
+            top[3, r], top[4, r] = nearest, runner_up
+    for r in range(TILE):
+        near = math.sqrt(top[0, r]) * (1 + SLACK)
+        top[1, r] = math.sqrt(top[1, r]) * (1 - SLACK) - near
+        top[2, r] = math.sqrt(top[2, r]) * (1 - SLACK) - near
+
+
+@inline
+def _track(centres: Array, seen: Array, travel: Array) -> bool:
+    """Add each centre's last move to its travel, and say whether the watch list has run out."""
+    k, d = centres.shape
+    farthest = 0.0
+    for c in range(k):
+        travel[STEP, c] = math.sqrt(_distance(seen, c, centres, c)) * (1 + SLACK)
+        farthest = travel[STEP, c] if travel[STEP, c] > farthest else farthest
+        for j in range(d):
+            seen[c, j] = centres[c, j]
+    travel[STEP, k] = farthest
+    # A list made for far larger moves than today's is needlessly long.
+    expired = travel[LIMIT, k] - travel[SO_FAR, k] > 4 * AHEAD * farthest > 0
+    for c in range(k + 1):
+        travel[SO_FAR, c] += travel[STEP, c]
+        expired |= travel[SO_FAR, c] > travel[LIMIT, c]
+    if expired:
+        for c in range(k + 1):
+            travel[LIMIT, c] = travel[SO_FAR, c] + AHEAD * travel[STEP, c] + farthest
+    return expired
+
+
+@inline
+def _in_doubt(i: int, pairs: Array, gaps: Array, travel: Array, when: int, anyone: float) -> bool:
+    """Whether this much travel can have closed one of the row's two gaps."""
+    own = travel[when, pairs[0, i]]
+    doubt: bool = (gaps[0, i] <= own + travel[when, pairs[1, i]]) | (gaps[1, i] <= own + anyone)
+    return doubt
+
+
+@inline
+def _stored(gap: float) -> float:
+    """A little less, so that rounding to float32 never widens a gap."""
+    return gap * (1 - 2e-7) - 1e-37 if gap < 1e38 else 1e38
+
+
+@inline
+def _add(rows: Array, i: int, weight: float, grid: Array, sums: Array, c: Any, rest: Array) -> None:
+    """Add a row to a cluster as fixed-point limbs, which add up without rounding."""
+    d = rows.shape[1]
+    for j in range(d):
+        rest[j] = weight * (rows[i, j] - grid[0, j])
+    rest[d] = weight
+    for limb in range(1, len(grid)):
+        for j in range(d + 1):
+            part = (rest[j] + grid[limb, j]) - grid[limb, j]
+            sums[c, limb - 1, j] += part
+            rest[j] -= part
+
+
+@kernel(SUMS, MATRIX, MATRIX)
+def update(sums: Array, grid: Array, centres: Array) -> bool:
+    """Move each centre to its mean, and say whether any moved. An empty cluster stays."""
+    k, d = centres.shape
+    moved = False
+    for c in range(k):
+        size = 0.0
+        for limb in range(sums.shape[1]):
+            size += sums[c, limb, d]
+        if size > 0:
+            for j in range(d):
+                mean = 0.0
+                for limb in range(sums.shape[1]):
+                    mean += sums[c, limb, j] / size
+                mean += grid[0, j]
+                moved |= mean != centres[c, j]
+                centres[c, j] = mean
+    return moved
+
+
+@kernel(ROWS, WEIGHTS, MATRIX, MATRIX, INT, MATRIX, MATRIX, PAIRS, GAPS, WATCH, SUMS)
+def iterate(
+    rows: Array,
+    weights: Array,
+    grid: Array,
+    centres: Array,
+    updates: int,
+    seen: Array,
+    travel: Array,
+    pairs: Array,
+    gaps: Array,
+    watch: Array,
+    sums: Array,
+) -> int:
+    """Give each row to its nearest centre, and again after each of up to `updates` updates.
+
+    Returns the number of the update that moved nothing, or 0. The arrays from `seen` on are a
+    `block.Memory`.
+    """
+    n, d = rows.shape
+    k = len(centres)
+    due = np.empty(TILE, np.uint32)
+    tile = np.empty((d, TILE + 8))  # padded, or its rows would fight over a few cache sets
+    top = np.empty((7, TILE + 8))
+    rest = np.empty(d + 1)
+    for done in range(updates + 1):
+        if done > 0 and not update(sums, grid, centres):
+            return done
+        if _track(centres, seen, travel):
+            listed, limit = 0, travel[LIMIT, k]
+            for row in range(n):
+                watch[np.uint64(listed)] = row
+                listed += _in_doubt(row, pairs, gaps, travel, LIMIT, limit)
+            watch[n] = listed
+        at, listed, anyone = 0, int(watch[n]), travel[SO_FAR, k]
+        while at < listed:
+            size = 0
+            while size < TILE and at < listed:
+                i = due[np.uint64(size)] = watch[np.uint64(at)]
+                size += _in_doubt(i, pairs, gaps, travel, SO_FAR, anyone)
+                at += 1
+            for r in range(size, TILE):
+                due[r] = due[0]
+            _gather(rows, due, tile)
+            _rank(tile, centres, top)
+            for r in range(size):
+                i = due[r]
+                old, new, second = pairs[0, i], np.uint16(top[3, r]), np.uint16(top[4, r])
+                pairs[0, i], pairs[1, i] = new, second
+                own = travel[SO_FAR, new]
+                gaps[0, i] = _stored(top[1, r] + own + travel[SO_FAR, second])
+                gaps[1, i] = _stored(top[2, r] + own + anyone)
+                if new != old:
+                    for leaving in range(2 if old < k else 1):
+                        weight = -weights[i] if leaving else weights[i]
+                        _add(rows, i, weight, grid, sums, old if leaving else new, rest)
+    return 0
+
+
+@kernel(ROWS, WEIGHTS, MATRIX, PAIRS, VECTOR)
+def errors(rows: Array, weights: Array, centres: Array, pairs: Array, out: Array) -> float:
+    """Write each row's weighted squared error, and return their sum in row order."""
+    total = 0.0
+    for i in range(len(rows)):
+        out[i] = weights[i] * _distance(rows, i, centres, pairs[0, i])
+        total += out[i]
+    return total
+
+
+@kernel(ROWS, MATRIX, MATRIX)
+def distances(rows: Array, centres: Array, out: Array) -> None:
+    """Write the squared distance from each centre to each row."""
+    for i in range(len(rows)):
+        for c in range(len(centres)):
+            out[c, i] = _distance(rows, i, centres, c)
+
+
+@kernel(ROWS, WEIGHTS, MATRIX, VECTOR, VECTOR, PAIRS, GAPS, VECTOR)
+def polish(
+    rows: Array,
+    weights: Array,
+    centres: Array,
+    sizes: Array,
+    travel: Array,
+    pairs: Array,
+    gaps: Array,
+    error: Array,
+) -> bool:
+    """Hartigan's pass: shift the centres for each single row whose move lowers the SSE."""
+    k, d = centres.shape
+    least = math.inf
+    for c in range(k):
+        least = sizes[c] if sizes[c] < least else least
+    moved = False
+    for i in range(len(rows)):
+        w, old, second = weights[i], pairs[0, i], pairs[1, i]
+        if sizes[old] <= w * (1 + SLACK):
+            continue
+        leave = sizes[old] / (sizes[old] - w) * (1 - SLACK)
+        near = math.sqrt(error[i] / w)
+        to_second = near + gaps[0, i] - travel[old] - travel[second]
+        to_third = near + gaps[1, i] - travel[old] - travel[k]
+        gain = near * near * leave
+        if to_second * to_second * sizes[second] >= gain * (sizes[second] + w) and (
+            to_third * to_third * least >= gain * (least + w)
+        ):
+            continue
+        best, new = _distance(rows, i, centres, old) * leave, -1
+        for c in range(k):
+            cost = _distance(rows, i, centres, c) * sizes[c] / (sizes[c] + w)
+            if cost < best and c != old:
+                best, new = cost, c
+        if new >= 0:
+            moved = True
+            sizes[old] -= w
+            sizes[new] += w
+            for j in range(d):
+                centres[old, j] -= (rows[i, j] - centres[old, j]) * w / sizes[old]
+                centres[new, j] += (rows[i, j] - centres[new, j]) * w / sizes[new]
+    return moved
+
+
+@kernel(MATRIX, VECTOR, INT)
+def merge(centres: Array, sizes: Array, k: int) -> None:
+    """Join the pair that costs least (Ward) until k are left. The others get size -1."""
+    m, d = centres.shape
+    # A cluster's cheapest merge only gets dearer, so an old cost is a lower bound.
+    floor = np.empty(m)
+    for c in range(m):
+        floor[c] = -1.0
+    left = m
+    while left > k:
+        a = 0
+        for c in range(m):
+            a = c if floor[c] < floor[a] else a
+        best, b = math.inf, a
+        for c in range(m):
+            if c != a and sizes[c] >= 0:
+                both = sizes[a] * sizes[c]
+                cost = _distance(centres, a, centres, c) * both / (sizes[a] + sizes[c] + 1e-300)
+                if cost < best:
+                    best, b = cost, c
+        if best > floor[a]:
+            floor[a] = best
+            continue
+        sizes[a] += sizes[b]
+        for j in range(d):
+            centres[a, j] += (centres[b, j] - centres[a, j]) * sizes[b] / (sizes[a] + 1e-300)
+        sizes[b], floor[b] = -1.0, math.inf
+        left -= 1

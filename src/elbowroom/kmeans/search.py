@@ -1,0 +1,152 @@
+"""The search for the lowest SSE on a sample: a small population of local optima, bred in turns."""
+
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from elbowroom.arrays import Array
+from elbowroom.engine import kernels
+from elbowroom.parallel import threads
+from elbowroom.kmeans.block import Memory, distances
+from elbowroom.kmeans.lloyd import sizes_in
+from elbowroom.kmeans.sample import Sample
+from elbowroom.kmeans.seeding import pick
+from elbowroom.kmeans.solution import Solution
+
+BROOD = 8  # children in a generation; fixed, so that the thread count has no say
+SURVIVORS = 48
+SAME = 1e-11  # SSEs closer than this share are one optimum
+WORTH_POLISHING = 1.05  # Hartigan's moves seldom gain more than this
+WORTH_THREADS = 50_000  # cells times k, below which handing a trial over costs more than it saves
+
+
+@dataclass(frozen=True)
+class Trial(Solution):
+    errors: Array  # the running total of the rows' squared errors
+
+
+def descend(sample: Sample, start: Array, max_iter: int, polish_below: float = 0.0) -> Trial:
+    """Run Lloyd; then, below the given SSE, Hartigan's moves and Lloyd in turn.
+
+    A sample's rows have a fixed order, so here the SSE may be a plain sum.
+    """
+    rows, weights, grid = sample.rows, sample.weights, sample.table.grid
+    centres = np.array(start, order="C")
+    memory = Memory.blank(len(rows), grid, centres)
+    errors = np.empty(len(rows))
+    iterations, before = 0, np.inf
+    for _ in range(max_iter + 1):
+        last = kernels.iterate(rows, weights, grid, centres, max_iter, *memory)
+        iterations += last or max_iter
+        sse = kernels.errors(rows, weights, centres, memory.pairs, errors)
+        if not last or sse >= min(polish_below, before):
+            break
+        before, moved = sse, centres.copy()
+        bounds = memory.travel[kernels.SO_FAR], memory.pairs, memory.gaps
+        if not kernels.polish(rows, weights, moved, sizes_in(memory.sums), *bounds, errors):
+            break
+        centres = moved
+    return Trial(memory.seen, sizes_in(memory.sums), sse, iterations, last > 0, errors.cumsum())
+
+
+def reduce_to(sample: Sample, centres: Array, k: int) -> Array:
+    """Let surplus centres find their rows, then join the cheapest pairs until k are left."""
+    if len(centres) == k:
+        return centres
+    centres = centres.copy()
+    memory = Memory.blank(len(sample.rows), sample.table.grid, centres)
+    kernels.iterate(sample.rows, sample.weights, sample.table.grid, centres, 1, *memory)
+    kernels.update(memory.sums, sample.table.grid, centres)
+    sizes = sizes_in(memory.sums)
+    kernels.merge(centres, sizes, k)
+    kept: Array = centres[sizes >= 0]
+    return kept
+
+
+def _splice(mother: Array, father: Array, place: Array, count: int) -> Array:
+    """The mother's `count` centres nearest a place, and the father's beyond them."""
+    hers, his = distances(mother, place)[0], distances(father, place)[0]
+    border = np.sort(hers)[count]
+    return np.concatenate([mother[hers < border], father[his >= border]])
+
+
+def _nudge(centres: Array, rows: Array, rng: Random) -> Array:
+    """For each row, draw one of its two nearest centres part of the way towards it."""
+    centres = centres.copy()
+    for row, order in zip(rows, distances(centres, rows).argsort(kind="stable"), strict=True):
+        chosen = order[int(rng.random() < 0.5)]
+        centres[chosen] += rng.random() * (row - centres[chosen])
+    return centres
+
+
+def _child(sample: Sample, population: list[Trial], rng: Random) -> Array:
+    """A start with k centres or more, made from two of the population, better ones more often."""
+
+    def below(limit: float) -> int:
+        return int(rng.random() * limit)
+
+    def badly_served(count: int) -> Array:
+        return sample.rows.take(pick(mother.errors, rng, count), axis=0)
+
+    mother, father = (population[below(rng.random() * len(population))] for _ in range(2))
+    k, kind = len(mother.centres), rng.random()
+    anywhere = sample.rows[below(len(sample.rows))]
+    if kind < 0.15 and mother is not father:
+        return np.concatenate([mother.centres, father.centres, badly_served(1)])
+    if kind < 0.35 and mother is not father:
+        centres = _splice(mother.centres, father.centres, anywhere[None], 1 + below(k - 1))
+        return np.concatenate([centres, badly_served(max(0, k - len(centres)))])
+    if kind < 0.5:
+        return np.concatenate([mother.centres, badly_served(1 + below(k / 2))])
+    if kind < 0.75:
+        centres = mother.centres.copy()
+        centres[below(k)] = badly_served(1)[0] if kind < 0.625 else anywhere
+        return centres
+    # Shifting a few borders of the best reaches optima that differ by a small group of rows.
+    return _nudge(population[0].centres, badly_served(1 + below(4)), rng)
+
+
+def ranked(trials: list[Trial]) -> list[Trial]:
+    """Best first, each optimum once."""
+    kept: list[Trial] = []
+    for trial in sorted(trials, key=lambda trial: trial.sse):
+        if not kept or trial.sse > kept[-1].sse * (1 + SAME):
+            kept.append(trial)
+    return kept
+
+
+@dataclass(frozen=True)
+class Search:
+    """A search for k centres. Its effort is counted in generations, never in seconds."""
+
+    sample: Sample
+    k: int
+    max_iter: int
+
+    def grow(self, starts: list[Array], best: float = np.inf) -> list[Trial]:
+        """The local optimum below each start. `best` is the SSE to beat."""
+        sample = self.sample
+        # Single rows' moves would only fit a sample's accidents.
+        bar = best * WORTH_POLISHING if sample.whole else 0.0
+
+        def grow_one(start: Array) -> Trial:
+            return descend(sample, reduce_to(sample, start, self.k), self.max_iter, bar)
+
+        if sample.rows.size * self.k < WORTH_THREADS:
+            return [grow_one(start) for start in starts]
+        return threads.each(grow_one, starts)
+
+    def evolve(self, found: list[Trial], rng: Random, most: int, patience: int) -> list[Trial]:
+        """Breed for `most` generations, or until `patience` in a row brought nothing better."""
+        found, stalled = ranked(found), 0
+        for _ in range(most):
+            best = found[0].sse
+            if stalled >= patience or best == 0:
+                break
+            parents = found[:SURVIVORS]
+            children = self.grow([_child(self.sample, parents, rng) for _ in range(BROOD)], best)
+            # On a sample the runners-up are kept: the whole table may rank them higher.
+            found = ranked(found + children)[: SURVIVORS if self.sample.whole else 8 * SURVIVORS]
+            stalled = 0 if found[0].sse < best * (1 - SAME) else stalled + 1
+        return found

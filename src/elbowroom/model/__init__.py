@@ -1,0 +1,1 @@
+"""The fitted model: searching, fitting, assigning, drift, and its stored formats."""

@@ -1,0 +1,122 @@
+"""Whether new customers still look like the training data.
+
+Each feature, and the distance to the centres, is turned into ranks among the training values.
+A change is reported only if it is both large (the median) and beyond chance (the mean rank).
+"""
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from elbowroom.arrays import Array
+from elbowroom.display import percent
+from elbowroom.kmeans.sample import Sample
+from elbowroom.errors import quoted
+
+SAMPLE = 10_000
+STEPS = 64  # quantiles kept for each feature
+LARGE = 1.2  # ratio of medians
+FALSE_ALARMS = 0.008
+FAR = 0.99  # the quantile of the distances beyond which a customer is far
+MOST_PAIRED = 50  # features up to which each is also judged given the others
+
+
+def _quantiles(values: Array, weights: Array, shares: Any) -> Array:
+    order = np.lexsort((weights, values))
+    running = weights[order].cumsum()
+    found: Array = values[order][running[:-1].searchsorted(np.multiply(shares, running[-1]))]
+    return found
+
+
+def _median(values: Array, weights: Array) -> float:
+    """Of the values that are not 0: many customers buy nothing in a category."""
+    bought = values != 0
+    return float(_quantiles(values[bought], weights[bought], 0.5)) if bought.any() else 0.0
+
+
+def _ranks(columns: Array, steps: Any) -> Array:
+    """From 0 to 2 × STEPS, with ties in the middle."""
+    pairs = zip(steps, columns, strict=True)
+    return np.array(
+        [np.searchsorted(s, c) + np.searchsorted(s, c, "right") for s, c in pairs], float
+    )
+
+
+def profile(sample: Sample, distance: Array, rows: int) -> dict[str, Any]:
+    columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
+    steps = [_quantiles(column, weights, (np.arange(STEPS) + 0.5) / STEPS) for column in columns]
+    # Whole numbers, so that the products are exact under any BLAS.
+    ranks, counts = _ranks(columns, steps), np.round(weights)
+    total = counts.sum()
+    mean = ranks @ counts / total
+    covariance = (ranks * counts) @ ranks.T / total - np.outer(mean, mean)
+    far = float(_quantiles(distance, weights, FAR))
+    return {
+        "rows": rows,
+        "sampled": 0 if sample.whole else len(weights),
+        "medians": [_median(column, weights) for column in columns],
+        "steps": [step.tolist() for step in steps],
+        "mean_ranks": mean.tolist(),
+        "covariance": (covariance if len(columns) <= MOST_PAIRED else covariance.diagonal())
+        .round(6)
+        .tolist(),
+        "far": far,
+        "far_share": float(counts[distance > far].sum() / total),
+    }
+
+
+def _beyond_chance(trained: dict[str, Any], shift: Array, n: float) -> Array:
+    """For each column: whether its mean rank moved, by itself or given the other features."""
+    covariance = np.array(trained["covariance"])
+    z = NormalDist().inv_cdf(1 - FALSE_ALARMS / (4 * len(shift)))
+
+    def unlikely(moved: Array, variance: Array) -> Array:
+        # The last term covers what a few odd customers do to a small file.
+        return np.abs(moved) > z * np.sqrt(np.maximum(variance, 0) / n) + 2 * STEPS / n
+
+    found = unlikely(shift, covariance if covariance.ndim == 1 else covariance.diagonal())
+    if covariance.ndim == 2:
+        inverse = np.linalg.inv(covariance[:-1, :-1] + 10 * np.eye(len(shift) - 1))
+        found[:-1] |= unlikely(inverse @ shift[:-1] / inverse.diagonal(), 1 / inverse.diagonal())
+    return found
+
+
+def _too_many_far(expected: float, share: float, n: float) -> bool:
+    """By Chernoff's bound, which holds for files of any size."""
+    expected, share = max(expected, 1 - FAR), min(share, 1 - 1e-9)
+    if share < 5 * expected:
+        return False
+    surprise = share * math.log(share / expected) + (1 - share) * math.log(
+        (1 - share) / (1 - expected)
+    )
+    return n * surprise > math.log(1000)
+
+
+def findings(
+    trained: dict[str, Any], features: list[str], sample: Sample, distance: Array, rows: int
+) -> list[str]:
+    """A sentence for each way in which the new customers differ."""
+    columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
+    shift = np.average(_ranks(columns, trained["steps"]), 1, weights) - trained["mean_ranks"]
+    sampled = [size for size in (trained["sampled"], 0 if sample.whole else len(weights)) if size]
+    n = 1 / (1 / min(rows, trained["rows"]) + sum(1 / size for size in sampled))
+    names = [*map(quoted, features), "the distance to the nearest centre"]
+    found = []
+    for j in np.flatnonzero(_beyond_chance(trained, shift, n)):
+        before, now = trained["medians"][j], _median(columns[j], weights)
+        if before and not 1 / LARGE < now / before < LARGE:
+            found.append(f"{names[j]}: the median is {now / before:.3g} times the training data's.")
+        elif abs(shift[j]) > 0.15 * 2 * STEPS:  # such as many more zeros, or a shifted year
+            found.append(
+                f"{names[j]}: values are mostly {'higher' if shift[j] > 0 else 'lower'} than "
+                "in training."
+            )
+    far = float(np.average(distance > trained["far"], weights=weights))
+    if _too_many_far(trained["far_share"], far, n):
+        found.append(
+            f"{percent(far)} of customers are far from every centre, against "
+            f"{percent(1 - FAR)} in training."
+        )
+    return found

@@ -1,0 +1,1 @@
+"""Where the work runs: threads, or the workers of a Dask cluster."""

@@ -1,0 +1,1 @@
+"""A project on disk: its paths, stages, commands and template."""

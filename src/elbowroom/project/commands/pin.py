@@ -1,0 +1,134 @@
+"""`elbowroom pin`: make the current segments the baseline.
+
+It may be stopped at any point. The new pin is stored and tracked first, then the index turns to it
+in one step, and only then does the old pin go.
+"""
+
+import argparse
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from elbowroom.project import paths
+from elbowroom.project.repository import current_results
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.export import export
+from elbowroom.display import table
+from elbowroom.errors import UserError, quoted
+from elbowroom.storage import atomic, digest, remove
+from elbowroom.project import baseline
+from elbowroom.model import labels
+from elbowroom.project.baseline import Baseline
+from elbowroom.model.model import Model
+
+LONGEST_NAME = 80
+
+
+def _given(pairs: list[str]) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for pair in pairs:
+        number, equals, name = (piece.strip() for piece in pair.partition("="))
+        if not equals or not number.isdecimal():
+            raise UserError(f'--name {quoted(pair)} is not of the form N=TEXT, such as 0="Cafés".')
+        if len(name) > LONGEST_NAME or re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name):
+            raise UserError(
+                f"The name {quoted(name)} must be one line of {LONGEST_NAME} characters at most."
+            )
+        if given.setdefault(str(int(number)), name) != name:
+            raise UserError(f"--name gives segment {number} two names. Keep one.")
+    return given
+
+
+def _names(numbers: list[str], before: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+    """Every segment's name. None is lost unless the user drops it or hands it on."""
+    for number, name in given.items():
+        if number not in numbers and (name or number not in before):
+            raise UserError(f"There is no segment {number}. The segments are {', '.join(numbers)}.")
+    for number, name in before.items():
+        if name and number not in numbers and number not in given and name not in given.values():
+            raise UserError(
+                f"Segment {number}, {quoted(name)}, has vanished. Drop its name with "
+                f"--name {number}= or give it to another segment."
+            )
+    names = {number: given.get(number, before.get(number, "")) for number in numbers}
+    for name, uses in Counter(names.values()).items():
+        if name and uses > 1:
+            raise UserError(f"Two segments would be named {quoted(name)}. Rename one.")
+    return names
+
+
+def _store(folder: Path, model: Model) -> str:
+    """Write the pin's files, and return the customer list's digest."""
+    numbers = np.array(model.numbers, np.int32)
+    listed = (
+        pa.record_batch({"id": part.ids(), "segment": numbers[labels.load(paths.LABELS, part)[0]]})
+        for part in Dataset.open(paths.CUSTOMERS).parts
+    )
+    export(folder / "customers.parquet", listed)
+    with atomic(folder / "model.json") as copy:
+        shutil.copyfile(paths.MODEL, copy)
+    return digest([folder / "customers.parquet"])
+
+
+def _tracker(pin: str) -> Path:
+    return baseline.folder_of(pin).with_suffix(".dvc")
+
+
+def _pending_tracker(pin: str) -> Path:
+    """Its name until the index is saved. Under the final one, the index would seem to be lost."""
+    return paths.BASELINE / f"pending-{pin}.dvc"
+
+
+def _track(repo: Any, pin: str) -> None:
+    """`dvc add`, except that neither the pin's files nor its .dvc file are ever half written."""
+    from dvc.utils.serialize import dump_yaml
+
+    tracker = _tracker(pin) if _tracker(pin).exists() else _pending_tracker(pin)
+    stage = repo.stage.create(
+        single_stage=True,
+        validate=False,
+        fname=str(tracker.absolute()),
+        wdir=str(paths.BASELINE.absolute()),
+        outs=[baseline.folder_of(pin).name],
+    )
+    stage.add_outs(relink=False)
+    with atomic(tracker) as temporary:
+        dump_yaml(temporary, stage.dumpd())
+
+
+def _keep_only_the_current_pin() -> None:
+    kept = set()
+    if pinned := baseline.current():
+        if _pending_tracker(pinned.pin).exists():
+            _pending_tracker(pinned.pin).replace(_tracker(pinned.pin))
+        kept = {pinned.folder, _tracker(pinned.pin)}
+    # Trackers go first: DVC stops at one whose folder is missing.
+    for pattern in "pending-*.dvc", "pin-*.dvc", "pin-*":
+        for path in set(paths.BASELINE.glob(pattern)) - kept:
+            remove(path)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    given = _given(arguments.name)
+    with current_results() as (repo, model):
+        before = baseline.current()
+        names = _names(
+            [str(number) for number in sorted(model.numbers)], before.names if before else {}, given
+        )
+        next_number = max(model.numbers) + 1
+        if before:
+            next_number = max(next_number, before.next_number)
+        pin = baseline.pin_of(model)
+        try:
+            list_digest = _store(baseline.folder_of(pin), model)
+            _track(repo, pin)
+            Baseline(pin, names, list_digest, next_number).save()
+        finally:
+            _keep_only_the_current_pin()
+    print(table(["segment", "name"], names.items()))
+    print("Pinned. Run `dvc repro`, commit data/baseline with the results, and `dvc push`.")

@@ -1,1 +1,0 @@
-"""From the loaded table to segments: scaling, the model, its baseline and drift."""

@@ -1,0 +1,104 @@
+"""Writing files whole or not at all, in one canonical form."""
+
+import csv
+import glob
+import hashlib
+import io
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from elbowroom.project import paths
+from elbowroom.errors import UserError
+from elbowroom.records import to_json
+
+# Text that a spreadsheet would run, unless it is merely a negative number.
+FORMULA = r"^(\s*[=+@-]|[\t\r])"
+NEGATIVE = r"^-[0-9]+(\.[0-9]+)?$"
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _temporary(near: Path) -> Iterator[Path]:
+    """A name beside `near` that git and DVC ignore. What a killed run left there is cleared."""
+    for stale in near.parent.glob(f".{glob.escape(near.name)}.*.partial"):
+        from psutil import pid_exists
+
+        pid = stale.name.split(".")[-2]
+        if pid.isdecimal() and (int(pid) == os.getpid() or not pid_exists(int(pid))):
+            remove(stale)
+    temporary = near.with_name(f".{near.name}.{os.getpid()}.partial")
+    try:
+        near.parent.mkdir(parents=True, exist_ok=True)
+        yield temporary
+    finally:
+        if temporary.exists():
+            remove(temporary)
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """A file or folder to write, which takes the name `path` once it is complete."""
+    try:
+        with _temporary(path) as temporary:
+            yield temporary
+            if temporary.is_dir():
+                remove(path)
+            temporary.replace(path)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {os.strerror(error.errno) if error.errno else error}. "
+            "Check the free space and the folder's permissions, then run again."
+        ) from None
+
+
+@contextmanager
+def scratch(job: str) -> Iterator[Path]:
+    """A folder for spilled work, in the project: /tmp is often small, and not shared by workers."""
+    with _temporary(paths.INTERIM.absolute() / job) as folder:
+        folder.mkdir()
+        yield folder
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as temporary:
+        temporary.write_bytes(text.encode())
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, to_json(value))
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def _as_text(cell: Any) -> Any:
+    risky = isinstance(cell, str) and re.match(FORMULA, cell) and not re.match(NEGATIVE, cell)
+    return f"'{cell}" if risky else cell
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_as_text, row) for row in [header, *rows])
+    write_text(path, text.getvalue())
+
+
+def digest(files: list[Path]) -> str:
+    """The SHA-256 of the files, one after another."""
+    running = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: running)
+    return running.hexdigest()
