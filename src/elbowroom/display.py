@@ -1,15 +1,10 @@
-"""Figures, tables and progress as people read them."""
+"""Figures and tables as people read them."""
 
 import math
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import starmap
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-
-PATIENCE = 1.0  # seconds before a progress bar appears
+from typing import Any
 
 
 def number(value: float | None) -> str:
@@ -40,12 +35,5 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 0) -
     return "\n".join("  ".join(starmap(aligned, enumerate(row))).rstrip() for row in cells)
 
 
-def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
-    """The items, with a bar once the work turns out to be long."""
-    began, rest = time.monotonic(), iter(items)
-    for done, item in enumerate(rest, 1):
-        yield item
-        if time.monotonic() - began > PATIENCE and done != total:
-            from tqdm import tqdm
-
-            yield from tqdm(rest, label, total, initial=done, leave=False, mininterval=0.5)
+def score(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"

@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from elbowroom.project import paths
 from elbowroom.errors import UserError
 from elbowroom.records import to_json
 
@@ -30,7 +29,7 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def _temporary(near: Path) -> Iterator[Path]:
+def temporary(near: Path) -> Iterator[Path]:
     """A name beside `near` that git and DVC ignore. What a killed run left there is cleared."""
     for stale in near.parent.glob(f".{glob.escape(near.name)}.*.partial"):
         from psutil import pid_exists
@@ -38,24 +37,24 @@ def _temporary(near: Path) -> Iterator[Path]:
         pid = stale.name.split(".")[-2]
         if pid.isdecimal() and (int(pid) == os.getpid() or not pid_exists(int(pid))):
             remove(stale)
-    temporary = near.with_name(f".{near.name}.{os.getpid()}.partial")
+    partial = near.with_name(f".{near.name}.{os.getpid()}.partial")
     try:
         near.parent.mkdir(parents=True, exist_ok=True)
-        yield temporary
+        yield partial
     finally:
-        if temporary.exists():
-            remove(temporary)
+        if partial.exists():
+            remove(partial)
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """A file or folder to write, which takes the name `path` once it is complete."""
     try:
-        with _temporary(path) as temporary:
-            yield temporary
-            if temporary.is_dir():
+        with temporary(path) as partial:
+            yield partial
+            if partial.is_dir():
                 remove(path)
-            temporary.replace(path)
+            partial.replace(path)
     except OSError as error:
         raise UserError(
             f"Cannot write {path}: {os.strerror(error.errno) if error.errno else error}. "
@@ -63,17 +62,9 @@ def atomic(path: Path) -> Iterator[Path]:
         ) from None
 
 
-@contextmanager
-def scratch(job: str) -> Iterator[Path]:
-    """A folder for spilled work, in the project: /tmp is often small, and not shared by workers."""
-    with _temporary(paths.INTERIM.absolute() / job) as folder:
-        folder.mkdir()
-        yield folder
-
-
 def write_text(path: Path, text: str) -> None:
-    with atomic(path) as temporary:
-        temporary.write_bytes(text.encode())
+    with atomic(path) as partial:
+        partial.write_bytes(text.encode())
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -68,6 +68,13 @@ class Converter:
     def wanted(self) -> list[int]:
         return sorted({*self.places.values(), *self.currencies})
 
+    @property
+    def text_ids(self) -> bool:
+        head, name = self.source.head, self.data.id
+        if not (self.source.typed and head and name):
+            return False
+        return bool(pa.types.is_string(head.column(self.places[name]).type))
+
     def _names(self, batch: Batch, place: int) -> pa.Array:
         return pc.utf8_trim_whitespace(without_blanks(batch.text(place), names=True))
 

@@ -1,7 +1,5 @@
 """A table with a row for each customer: its rows sifted, its gaps filled, its ids checked."""
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow.compute as pc
 
@@ -12,8 +10,8 @@ from elbowroom.data.books import Books, Entry, Reason
 from elbowroom.data.convert import Converted
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.parts import Part
-from elbowroom.parallel import workers
 from elbowroom.errors import UserError, counted, quoted
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import header
 
 
@@ -58,7 +56,7 @@ def gather(
     reasons: list[Array],
     data: Data,
     known: Learned | None,
-    scratch: Path,
+    work: Workspace,
 ) -> Dataset:
     for item, why in zip(converted, reasons, strict=True):
         if data.missing != "drop" and len(gappy := np.flatnonzero(why == Reason.EMPTY_CELLS)):
@@ -69,13 +67,13 @@ def gather(
     parts = [_kept(item.part, why) for item, why in zip(converted, reasons, strict=True)]
     parts = [part for part in parts if part.rows]
 
-    with database.connect(scratch, customers=[part.path for part in parts]) as db:
+    with database.connect(work.scratch, customers=[part.path for part in parts]) as db:
         if data.id:
             _refuse_repeats(db, source, parts, data.id)
-        fills = known.fills if known else filling.fills(db, source, data)
+        fills = known.fills if known else filling.fills(db, source, data, work)
     notices = []
     if any(item.blanks.any() for item in converted) and any(fill is not None for fill in fills):
-        mended = workers.spread(parts).map(filling.filled, fills)
+        mended = work.spread(parts).map(filling.filled, fills)
         parts = [part for part, _ in mended]
         notices = filling.notices(data, np.sum([counts for _, counts in mended], axis=0).tolist())
     return Dataset(

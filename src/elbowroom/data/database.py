@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from elbowroom.parallel import threads
 from elbowroom.errors import UserError
+from elbowroom.parallel import threads
 
 MEMORY = "768MB"
 MOST_THREADS = 8  # each needs its share of the memory

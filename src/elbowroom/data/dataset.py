@@ -4,13 +4,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from elbowroom.arrays import Array
 from elbowroom.data.books import Books
-from elbowroom.data.parts import Part
-from elbowroom.parallel.workers import spread
-from elbowroom.parallel.spread import Spread
+from elbowroom.data.parts import Part, stacked
 from elbowroom.notices import Notice
-from elbowroom.storage import read_json, write_json
-from elbowroom.records import Record, from_plain
+from elbowroom.records import Record
+from elbowroom.storage import write_json
 
 INDEX = "table.json"
 
@@ -37,6 +36,7 @@ class Dataset(Record, frozen=True):
     learned: Learned
     books: Books
     notices: list[Notice]
+    text_ids: bool = False  # the source stores them as text, whatever they look like
 
     @property
     def rows(self) -> int:
@@ -46,15 +46,12 @@ class Dataset(Record, frozen=True):
     def files(self) -> list[Path]:
         return [part.path for part in self.parts]
 
-    def spread(self) -> Spread[Part]:
-        return spread(self.parts)
+    def columns(self, names: list[str]) -> Array:
+        """Whole columns of numbers, each as a row."""
+        return stacked(self.parts, names)
 
-    def _within(self, folder: Path) -> "Dataset":
+    def within(self, folder: Path) -> "Dataset":
         return replace(self, parts=[replace(p, path=folder / p.path.name) for p in self.parts])
 
     def save(self, folder: Path) -> None:
-        write_json(folder / INDEX, self._within(Path()))
-
-    @staticmethod
-    def open(folder: Path) -> "Dataset":
-        return from_plain(read_json(folder / INDEX), Dataset)._within(folder.absolute())
+        write_json(folder / INDEX, self.within(Path()))

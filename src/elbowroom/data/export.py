@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from elbowroom.parallel import threads
 from elbowroom.errors import UserError
-from elbowroom.storage import FORMULA, NEGATIVE, atomic
+from elbowroom.parallel import threads
 from elbowroom.read.source import holds
+from elbowroom.storage import FORMULA, NEGATIVE, atomic
 
 SHEET_ROWS = 1_048_575
 SHEET_CELL = 32_767
@@ -64,11 +64,11 @@ def _xlsx(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> N
         for batch in batches:
             if at + len(batch) > SHEET_ROWS:
                 raise UserError(f"A sheet holds {SHEET_ROWS:,} customers. Write .csv or .parquet.")
-            for at, row in enumerate(zip(*batch.to_pydict().values(), strict=True), at + 1):  # noqa: B020
+            for row in zip(*batch.to_pydict().values(), strict=True):
+                at += 1
                 for j, cell in enumerate(row):
-                    if cell is not None and writers.get(type(cell), sheet.write_number)(
-                        at, j, cell
-                    ):
+                    write = writers.get(type(cell), sheet.write_number)
+                    if cell is not None and write(at, j, cell):
                         raise UserError(
                             f"A cell holds {SHEET_CELL:,} characters. Write .csv or .parquet."
                         )
@@ -76,6 +76,12 @@ def _xlsx(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> N
 
 
 WRITERS = {".csv": _csv, ".xlsx": _xlsx, ".parquet": _parquet}
+
+
+def ids_as_given(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """As whole numbers, if all are written like them."""
+    whole = pc.all(pc.match_substring_regex(ids, r"^(0|-?[1-9]\d{0,17})$")).as_py()
+    return ids.cast(pa.int64()) if whole else ids
 
 
 def check_ending(path: Path) -> None:

@@ -7,9 +7,9 @@ from elbowroom.data import database
 from elbowroom.data.convert import number_columns
 from elbowroom.data.dataset import Learned
 from elbowroom.data.parts import Part, with_column
-from elbowroom.display import progress
 from elbowroom.errors import EmptyCell, UserError, counted, quoted
 from elbowroom.notices import Notice, note
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import header
 
 
@@ -27,11 +27,11 @@ def fillable(data: Data, known: Learned | None) -> list[bool]:
     return [zeroed or data.missing == "median" for zeroed in _zeroed(data)]
 
 
-def fills(db: database.Connection, source: str, data: Data) -> list[float | None]:
+def fills(db: database.Connection, source: str, data: Data, work: Workspace) -> list[float | None]:
     """For each number column of `customers`, what an empty cell stands for."""
     found: list[float | None] = []
     names, zeroed = number_columns(data), _zeroed(data)
-    for j, name in progress(enumerate(names), "medians", len(names)):
+    for j, name in work.progress(enumerate(names), "medians", len(names)):
         if zeroed[j] or data.missing != "median":
             found.append(0.0 if zeroed[j] else None)
         elif median := database.medians(db, f"f{j}"):

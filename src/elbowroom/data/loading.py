@@ -12,11 +12,10 @@ from elbowroom.data.convert import Converted, Converter, asked
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.export import export
 from elbowroom.data.lines import sums
-from elbowroom.display import progress
-from elbowroom.parallel import workers
-from elbowroom.parallel import threads
 from elbowroom.errors import UserError
 from elbowroom.notices import note
+from elbowroom.parallel import threads
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
 from elbowroom.read.source import Piece, Source
 
@@ -25,26 +24,25 @@ def _convert_piece(piece: Piece, converter: Converter) -> list[Converted]:
     return converter.convert(piece)
 
 
-def _convert(source: Source, converter: Converter) -> list[Converted]:
+def _convert(source: Source, converter: Converter, work: Workspace) -> list[Converted]:
     pieces = source.pieces(converter.wanted)
     results: Iterable[list[Converted]]
-    if source.portable and workers.address():
-        results = workers.spread(list(pieces)).map(_convert_piece, converter)
+    if source.portable and work.cluster:
+        results = work.spread(list(pieces)).map(_convert_piece, converter)
     else:
-        results = progress(threads.stream(converter.convert, pieces), "reading")
+        results = work.progress(threads.stream(converter.convert, pieces), "reading")
     return [converted for result in results for converted in result]
 
 
-def open_table(data: Data, scratch: Path) -> Source:
-    workers.spread([])  # an unreachable cluster fails now, not after the reading
-    return open_source(data, list(asked(data)), scratch)
+def open_table(data: Data, work: Workspace) -> Source:
+    return open_source(data, list(asked(data)), work.folder())
 
 
 def load(
     source: Source,
     data: Data,
     folder: Path,
-    scratch: Path,
+    work: Workspace,
     known: Learned | None = None,
     as_of: date | None = None,
     dropped: Path | None = None,
@@ -54,17 +52,18 @@ def load(
     `known` repeats a training run's decisions.
     """
     name = source.name
-    folder.mkdir()
-    converted = _convert(source, Converter(source, data, filling.fillable(data, known), folder))
+    folder.mkdir(exist_ok=True)
+    converter = Converter(source, data, filling.fillable(data, known), folder)
+    converted = _convert(source, converter, work)
     if not converted:
         raise UserError(f"{name} has no rows under its header. Add a row for each customer.")
     reasons = sifting.reasons(converted, source.typed, bool(data.lines))
     currency = units.one_currency([seen for item in converted for seen in item.units], data)
     units.refuse_another(name, currency, known.currency if known else None)
     if data.lines:
-        found, reasons = sums.gather(name, converted, reasons, data, known, as_of, folder, scratch)
+        found, reasons = sums.gather(name, converted, reasons, data, known, as_of, folder, work)
     else:
-        found = customers.gather(name, converted, reasons, data, known, scratch)
+        found = customers.gather(name, converted, reasons, data, known, work)
     if dropped:
         export(dropped, sifting.listing([item.part for item in converted], reasons, name))
     for superseded in set(folder.absolute().iterdir()) - set(found.files):
@@ -75,4 +74,5 @@ def load(
         learned=replace(found.learned, currency=currency),
         books=replace(found.books, currency=currency),
         notices=found.notices + how,
+        text_ids=converter.text_ids,
     )

@@ -73,3 +73,13 @@ class Part(Record, frozen=True):
 
 def with_column(table: pa.Table, name: str, values: Array) -> pa.Table:
     return table.set_column(table.column_names.index(name), name, [values])
+
+
+def stacked(parts: list[Part], names: list[str]) -> Array:
+    """Columns of numbers across all parts, each as a row."""
+    values, start = np.empty((len(names), sum(part.rows for part in parts))), 0
+    for part in parts:
+        for j, column in enumerate(part.read(names).columns):
+            values[j, start : start + part.rows] = column.to_numpy()
+        start += part.rows
+    return values

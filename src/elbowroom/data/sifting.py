@@ -9,7 +9,7 @@ from elbowroom.arrays import Array
 from elbowroom.data import layout
 from elbowroom.data.books import Reason
 from elbowroom.data.convert import Converted
-from elbowroom.data.parts import Part
+from elbowroom.data.parts import Part, stacked
 
 MOST_CELLS = 2**21  # that are searched for totals; a larger table is searched in fewer columns
 MOST_COLUMNS = 24
@@ -21,13 +21,7 @@ def _probed(converted: list[Converted]) -> Array:
     rows = sum(item.part.rows for item in converted)
     peaks = np.max([item.peaks for item in converted], axis=0)
     chosen = np.argsort(-peaks, kind="stable")[: np.clip(MOST_CELLS // rows, 1, MOST_COLUMNS)]
-    values, start = np.empty((rows, len(chosen)), order="F"), 0
-    for item in converted:
-        table = item.part.read([f"f{j}" for j in chosen])
-        for j, column in enumerate(table.columns):
-            values[start : start + len(table), j] = column.to_numpy()
-        start += len(table)
-    return values
+    return stacked([item.part for item in converted], [f"f{j}" for j in chosen]).T
 
 
 def reasons(converted: list[Converted], typed: bool, lines: bool) -> list[Array]:

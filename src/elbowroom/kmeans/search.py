@@ -6,13 +6,13 @@ from random import Random
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.engine import kernels
-from elbowroom.parallel import threads
+from elbowroom.kmeans import kernels
 from elbowroom.kmeans.block import Memory, distances
 from elbowroom.kmeans.lloyd import sizes_in
 from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.seeding import pick
 from elbowroom.kmeans.solution import Solution
+from elbowroom.parallel import threads
 
 BROOD = 8  # children in a generation; fixed, so that the thread count has no say
 SURVIVORS = 48

@@ -9,15 +9,15 @@ from random import Random
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.errors import TooFewRows
 from elbowroom.kmeans import seeding, thorough
 from elbowroom.kmeans.block import distances
 from elbowroom.kmeans.lloyd import lloyd
 from elbowroom.kmeans.sample import Favour, Sample, draw, favour_far, thin
 from elbowroom.kmeans.search import Search
+from elbowroom.kmeans.settings import Settings
 from elbowroom.kmeans.solution import Solution
 from elbowroom.kmeans.table import Table
-from elbowroom.errors import TooFewRows
-from elbowroom.kmeans.settings import Settings
 
 FINE = 50_000  # rows in the sample that stands in for a large table
 COARSE = 2048  # cells in the summary of that sample, for each 25 centres

@@ -6,10 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.engine import exact
-from elbowroom.engine import scans
-from elbowroom.parallel import threads
+from elbowroom.kmeans import exact, scans
 from elbowroom.kmeans.block import Block, cut
+from elbowroom.parallel import threads
 from elbowroom.parallel.spread import Spread
 
 LARGEST = 1e100  # beyond this, weighted sums of squares overflow

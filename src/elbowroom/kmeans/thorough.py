@@ -12,9 +12,9 @@ from elbowroom.kmeans.block import distances
 from elbowroom.kmeans.lloyd import lloyd
 from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.search import SAME, Search, Trial
+from elbowroom.kmeans.settings import Settings
 from elbowroom.kmeans.solution import Solution
 from elbowroom.kmeans.table import Table
-from elbowroom.kmeans.settings import Settings
 
 AUDITION = 5  # iterations on all rows by which finalists are compared
 

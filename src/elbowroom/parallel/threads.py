@@ -7,21 +7,22 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
-from elbowroom.errors import UserError
-
 T = TypeVar("T")
 R = TypeVar("R")
 
 
+_chosen: int | None = None
+
+
+def use(threads: int | None) -> None:
+    """None is every core that this process may use."""
+    global _chosen
+    _chosen = threads
+
+
 def count() -> int:
-    """How many threads to use: ELBOWROOM_THREADS, or every core that this process may use."""
-    text = os.environ.get("ELBOWROOM_THREADS", "").strip()
-    if not text:
-        affinity = getattr(os, "sched_getaffinity", None)
-        return len(affinity(0)) if affinity else os.cpu_count() or 1
-    if not text.isdecimal() or not 1 <= int(text) <= 1024:
-        raise UserError(f"ELBOWROOM_THREADS is {text!r}. Set it to 1 to 1024, or unset it.")
-    return int(text)
+    affinity = getattr(os, "sched_getaffinity", None)
+    return _chosen or (len(affinity(0)) if affinity else os.cpu_count() or 1)
 
 
 @cache

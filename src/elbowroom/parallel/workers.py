@@ -1,14 +1,13 @@
 """Shards that live on Dask workers."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any, TypeVar
 
 import elbowroom
-from elbowroom.parallel.spread import Spread, in_shards
 from elbowroom.errors import UserError
+from elbowroom.parallel.spread import Spread, in_shards
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -16,10 +15,6 @@ R = TypeVar("R")
 TASK = "elbowroom"  # the name of our tasks
 CONNECT = 5  # seconds to wait for the scheduler, and then for a first worker
 DESERTED = 60  # seconds without any worker after which a run gives up
-
-
-def address() -> str:
-    return os.environ.get("ELBOWROOM_SCHEDULER", "").strip()
 
 
 @cache
@@ -121,10 +116,5 @@ class Cluster(Spread[T]):
         return Cluster(self._submit(function), self.client)
 
 
-def spread(items: Sequence[T]) -> Spread[T]:
-    """The items on the cluster that ELBOWROOM_SCHEDULER names, or else on this machine."""
-    if not address():
-        return Spread.of(items)
-    client = connect(address())
-    check(client)
+def spread(items: Sequence[T], client: Any) -> Spread[T]:
     return Cluster(in_shards(items, sum(client.nthreads().values()) or 1), client)

@@ -3,14 +3,29 @@
 from elbowroom.config import Data
 from elbowroom.proposal import customers, lines
 from elbowroom.proposal.draft import Proposal
-from elbowroom.proposal.identity import Structure
+from elbowroom.proposal.identity import REPEATING, Buyer, Structure
 from elbowroom.proposal.survey import survey
+from elbowroom.read import header
 from elbowroom.read.source import Source
 
 
+def _buyer(structure: Structure, given: Data, source: str) -> Buyer | None:
+    """The customer, if the rows are orders or their lines."""
+    names = [column.name for column in structure.columns]
+    keys = set(map(header.key, names))
+    if given.features and keys.issuperset(map(header.key, given.features)) and not given.lines:
+        return None
+    if not given.id:
+        return structure.buyer()
+    column = structure.columns[header.locate(source, names, {given.id: "data.id"})[given.id]]
+    is_lines = given.lines or column.distinct < REPEATING * column.filled
+    found = structure.buyer()
+    return Buyer(column, "as given") if is_lines or (found and found.column is column) else None
+
+
 def propose(source: Source, given: Data) -> Proposal:
-    """`given` holds the path, and how to read the file."""
+    """`given` holds the path, how to read the file, and any columns that the user has chosen."""
     structure = Structure(survey(source))
-    if buyer := structure.buyer():
+    if buyer := _buyer(structure, given, source.name):
         return lines.propose(structure, buyer, given)
     return customers.propose(structure, given, source.key)

@@ -1,7 +1,6 @@
 """Loading the whole file once, to settle what to do about its empty cells."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -10,6 +9,7 @@ from elbowroom.data.dataset import Dataset
 from elbowroom.data.loading import load
 from elbowroom.errors import EmptyCell
 from elbowroom.notices import Notice, note
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.source import Source
 
 
@@ -30,14 +30,14 @@ def _options(data: Data) -> list[Data]:
     return options
 
 
-def load_somehow(source: Source, data: Data, scratch: Path) -> Trial:
-    *strict, last = _options(data)
-    for number, option in enumerate([*strict, last]):
+def load_somehow(source: Source, data: Data, work: Workspace, settle: bool = True) -> Trial:
+    options = _options(data) if settle else [data]
+    for option in options:
         try:
-            dataset = load(source, option, scratch / f"trial-{number}", scratch)
+            dataset = load(source, option, work.folder(), work)
             break
         except EmptyCell:
-            if option is last:
+            if option is options[-1]:
                 raise
     said = f"The file has empty cells, so data.missing is {option.missing}."
     return Trial(option, dataset, [note(said)] if option.missing != data.missing else [])

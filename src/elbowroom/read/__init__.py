@@ -5,6 +5,7 @@ from pathlib import Path
 from elbowroom.config import Data
 from elbowroom.errors import UserError
 from elbowroom.read.source import Source
+from elbowroom.storage import digest
 
 TEXT = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz")
 WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -20,6 +21,10 @@ def parquet_files(path: Path) -> list[Path]:
         file for file in found if all(part[0] not in "._" for part in file.relative_to(path).parts)
     ]
     return sorted(shown, key=Path.as_posix)
+
+
+def input_digest(path: Path) -> str:
+    return digest(parquet_files(path))
 
 
 def open_source(data: Data, wanted: list[str], scratch: Path) -> Source:

@@ -18,6 +18,7 @@ from elbowroom.data.lines import categories, ledger, period
 from elbowroom.data.parts import Part, with_column, write_part
 from elbowroom.errors import UserError, quoted
 from elbowroom.notices import Notice, note
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import header
 from elbowroom.read.dates import date_of
 from elbowroom.read.source import PART_ROWS
@@ -35,6 +36,7 @@ class _Job:
     data: Data
     lines: Lines
     known: Learned | None
+    work: Workspace
 
     def per_invoice(self) -> bool:
         lines = self.lines
@@ -93,7 +95,7 @@ class _Job:
 
     def add_up(self, as_of: date | None, folder: Path) -> Dataset:
         db, data, lines, known = self.db, self.data, self.lines, self.known
-        learned = known or Learned(filling.fills(db, self.source, data))
+        learned = known or Learned(filling.fills(db, self.source, data, self.work))
         learned = replace(learned, per_invoice=self.per_invoice())
         ledger.create(db, lines, learned.fills, learned.per_invoice)
         tally = ledger.tally(db, lines)
@@ -145,11 +147,11 @@ def gather(
     known: Learned | None,
     as_of: date | None,
     folder: Path,
-    scratch: Path,
+    work: Workspace,
 ) -> tuple[Dataset, list[Array]]:
     """The customers, and for each part of the lines why each is left out."""
     assert data.lines
     parts = [_judged(item, why) for item, why in zip(converted, reasons, strict=True)]
-    with database.connect(scratch, customers=[part.path for part in parts]) as db:
-        dataset = _Job(db, source, parts, data, data.lines, known).add_up(as_of, folder)
+    with database.connect(work.scratch, customers=[part.path for part in parts]) as db:
+        dataset = _Job(db, source, parts, data, data.lines, known, work).add_up(as_of, folder)
         return dataset, ledger.verdicts(db, parts) if dataset.books.left_out else reasons

@@ -16,8 +16,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
 from elbowroom.read.excel import extent, formulas, merged, padding
-from elbowroom.read.sheet import Chunk, Sheet
 from elbowroom.read.misnamed import explained
+from elbowroom.read.sheet import Chunk, Sheet
 from elbowroom.read.source import PART_ROWS, check_width
 
 FEWEST_CHUNK_ROWS = 1000

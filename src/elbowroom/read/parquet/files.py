@@ -17,6 +17,11 @@ from elbowroom.read.source import PART_ROWS, Batch, Piece, Source, check_width
 
 BATCH_CELLS = 2**22
 BUFFER = 2**20
+IN_MEMORY = ".table.parquet"  # the name under which a notebook's table is laid down
+
+
+def _shown(path: Path) -> str:
+    return "The table" if path.name == IN_MEMORY else path.as_posix()
 
 
 @contextmanager
@@ -54,7 +59,7 @@ class Parquet(Source):
     typed = True
 
     def __init__(self, path: Path, files: list[Path], asked: list[str]) -> None:
-        self.name, self.path, self.files, self.asked = str(path), path, files, asked
+        self.name, self.path, self.files, self.asked = _shown(path), path, files, asked
         if not self.files:
             raise UserError(f"{path} holds no .parquet file. Name a file, or a folder of them.")
         if path.is_dir():
@@ -77,7 +82,7 @@ class Parquet(Source):
             with _opened(path) as file:
                 layout, about = self._layout(shown, file), file.metadata
             remedies = {self.columns[i]: "remove it from the folder" for i in wanted}
-            places = header.locate(str(shown), layout.names, remedies)
+            places = header.locate(_shown(shown), layout.names, remedies)
             columns = {i: layout.columns[places[self.columns[i]]] for i in wanted}
             groups: list[int] = []
             row = size = 0
@@ -85,6 +90,6 @@ class Parquet(Source):
                 groups.append(group)
                 size += about.row_group(group).num_rows
                 if size >= PART_ROWS or group == about.num_row_groups - 1:
-                    yield partial(_read, path, str(shown), groups, columns, row, before)
+                    yield partial(_read, path, _shown(shown), groups, columns, row, before)
                     groups, row, size = [], row + size, 0
             before += row

@@ -34,7 +34,7 @@ def _is_aligned(head: str) -> bool:
 
 class Text(Sheet):
     def __init__(self, path: Path, encoding: str | None, wanted: list[str], scratch: Path) -> None:
-        self.name, self.file = str(path), TextFile(path, encoding, scratch)
+        self.name, self.file = path.as_posix(), TextFile(path, encoding, scratch)
         if self.file.recoded:
             self.how = f"encoding {self.file.encoding}"
         head = self.file.head()

@@ -1,0 +1,55 @@
+"""What the environment and the terminal have to say about where and how a job runs."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from elbowroom.errors import UserError
+from elbowroom.parallel import threads, workers
+from elbowroom.parallel.workspace import Workspace
+
+T = TypeVar("T")
+
+MOST_THREADS = 1024
+PATIENCE = 1.0  # seconds before a progress bar appears
+
+
+def set_threads() -> None:
+    text = os.environ.get("ELBOWROOM_THREADS", "").strip()
+    if text and not (text.isdecimal() and 1 <= int(text) <= MOST_THREADS):
+        raise UserError(
+            f"ELBOWROOM_THREADS is {text!r}. Set it to 1 to {MOST_THREADS}, or unset it."
+        )
+    threads.use(int(text) if text else None)
+
+
+def scheduler() -> str:
+    return os.environ.get("ELBOWROOM_SCHEDULER", "").strip()
+
+
+def cluster() -> Any:
+    """The client of the cluster that ELBOWROOM_SCHEDULER names, if it names one."""
+    return workers.connect(scheduler()) if scheduler() else None
+
+
+def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
+    """The items, with a bar on a terminal once the work turns out to be long."""
+    began, rest = time.monotonic(), iter(items)
+    for done, item in enumerate(rest, 1):
+        yield item
+        if time.monotonic() - began > PATIENCE and done != total and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            yield from tqdm(rest, label, total, initial=done, leave=False, mininterval=0.5)
+
+
+def workspace(scratch: Path, local: bool = False) -> Workspace:
+    """`local` is for a scratch folder that a cluster's workers cannot see."""
+    set_threads()
+    client = None if local else cluster()
+    if client:
+        workers.check(client)  # fails now, not after the reading
+    return Workspace(scratch, client, progress)

@@ -1,0 +1,34 @@
+"""Where a job may work. The edge makes one, and hands it down to every step."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from elbowroom.parallel import workers
+from elbowroom.parallel.spread import Spread
+
+T = TypeVar("T")
+
+
+class Progress(Protocol):
+    def __call__(self, items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]: ...
+
+
+def silent(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
+    return iter(items)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    scratch: Path  # goes with the job
+    cluster: Any = None  # a Dask client; without one, this machine's threads
+    progress: Progress = silent
+
+    def folder(self) -> Path:
+        """A new one, within the scratch folder."""
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def spread(self, items: Sequence[T]) -> Spread[T]:
+        return workers.spread(items, self.cluster) if self.cluster else Spread.of(items)
