@@ -7,8 +7,8 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.data.parts import Part
+from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.block import errors, nearest
-from elbowroom.features.encoder import Scaling
 
 BORDERLINE = 0.9  # of the distance to the runner-up
 
@@ -35,9 +35,9 @@ class Assigned:
 
 
 def assign(
-    values: Array, scaling: Scaling, centres: Array | list[list[float]], part: Part | None = None
+    values: Array, encoder: Encoder, centres: Array | list[list[float]], part: Part | None = None
 ) -> Assigned:
-    rows, aside = scaling.apply(values, part)
+    rows, aside = encoder.apply(values, part)
     centres = np.array(centres)
     labels, runners_up = nearest(rows, centres)
     return Assigned(rows, centres, labels, runners_up, aside)

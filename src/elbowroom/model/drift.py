@@ -12,8 +12,9 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.display import percent
-from elbowroom.kmeans.sample import Sample
 from elbowroom.errors import quoted
+from elbowroom.kmeans.sample import Sample
+from elbowroom.model.model import Profile
 
 SAMPLE = 10_000
 STEPS = 64  # quantiles kept for each feature
@@ -44,7 +45,7 @@ def _ranks(columns: Array, steps: Any) -> Array:
     )
 
 
-def profile(sample: Sample, distance: Array, rows: int) -> dict[str, Any]:
+def profile(sample: Sample, distance: Array, rows: int) -> Profile:
     columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
     steps = [_quantiles(column, weights, (np.arange(STEPS) + 0.5) / STEPS) for column in columns]
     # Whole numbers, so that the products are exact under any BLAS.
@@ -53,23 +54,23 @@ def profile(sample: Sample, distance: Array, rows: int) -> dict[str, Any]:
     mean = ranks @ counts / total
     covariance = (ranks * counts) @ ranks.T / total - np.outer(mean, mean)
     far = float(_quantiles(distance, weights, FAR))
-    return {
-        "rows": rows,
-        "sampled": 0 if sample.whole else len(weights),
-        "medians": [_median(column, weights) for column in columns],
-        "steps": [step.tolist() for step in steps],
-        "mean_ranks": mean.tolist(),
-        "covariance": (covariance if len(columns) <= MOST_PAIRED else covariance.diagonal())
-        .round(6)
-        .tolist(),
-        "far": far,
-        "far_share": float(counts[distance > far].sum() / total),
-    }
+    if len(columns) > MOST_PAIRED:
+        covariance = covariance.diagonal()
+    return Profile(
+        rows=rows,
+        sampled=0 if sample.whole else len(weights),
+        medians=[_median(column, weights) for column in columns],
+        steps=[step.tolist() for step in steps],
+        mean_ranks=mean.tolist(),
+        covariance=covariance.round(6).tolist(),
+        far=far,
+        far_share=float(counts[distance > far].sum() / total),
+    )
 
 
-def _beyond_chance(trained: dict[str, Any], shift: Array, n: float) -> Array:
+def _beyond_chance(trained: Profile, shift: Array, n: float) -> Array:
     """For each column: whether its mean rank moved, by itself or given the other features."""
-    covariance = np.array(trained["covariance"])
+    covariance = np.array(trained.covariance)
     z = NormalDist().inv_cdf(1 - FALSE_ALARMS / (4 * len(shift)))
 
     def unlikely(moved: Array, variance: Array) -> Array:
@@ -95,17 +96,17 @@ def _too_many_far(expected: float, share: float, n: float) -> bool:
 
 
 def findings(
-    trained: dict[str, Any], features: list[str], sample: Sample, distance: Array, rows: int
+    trained: Profile, features: list[str], sample: Sample, distance: Array, rows: int
 ) -> list[str]:
     """A sentence for each way in which the new customers differ."""
     columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
-    shift = np.average(_ranks(columns, trained["steps"]), 1, weights) - trained["mean_ranks"]
-    sampled = [size for size in (trained["sampled"], 0 if sample.whole else len(weights)) if size]
-    n = 1 / (1 / min(rows, trained["rows"]) + sum(1 / size for size in sampled))
+    shift = np.average(_ranks(columns, trained.steps), 1, weights) - trained.mean_ranks
+    sampled = [size for size in (trained.sampled, 0 if sample.whole else len(weights)) if size]
+    n = 1 / (1 / min(rows, trained.rows) + sum(1 / size for size in sampled))
     names = [*map(quoted, features), "the distance to the nearest centre"]
     found = []
     for j in np.flatnonzero(_beyond_chance(trained, shift, n)):
-        before, now = trained["medians"][j], _median(columns[j], weights)
+        before, now = trained.medians[j], _median(columns[j], weights)
         if before and not 1 / LARGE < now / before < LARGE:
             found.append(f"{names[j]}: the median is {now / before:.3g} times the training data's.")
         elif abs(shift[j]) > 0.15 * 2 * STEPS:  # such as many more zeros, or a shifted year
@@ -113,8 +114,8 @@ def findings(
                 f"{names[j]}: values are mostly {'higher' if shift[j] > 0 else 'lower'} than "
                 "in training."
             )
-    far = float(np.average(distance > trained["far"], weights=weights))
-    if _too_many_far(trained["far_share"], far, n):
+    far = float(np.average(distance > trained.far, weights=weights))
+    if _too_many_far(trained.far_share, far, n):
         found.append(
             f"{percent(far)} of customers are far from every centre, against "
             f"{percent(1 - FAR)} in training."

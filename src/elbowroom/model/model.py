@@ -1,40 +1,22 @@
-"""The fitted model: all that scoring needs, as plain JSON."""
-
-import hashlib
-from pathlib import Path
-from typing import Any
+"""The fitted model: all that scoring needs."""
 
 from elbowroom.config import Lines, Missing
 from elbowroom.data.dataset import Learned
-from elbowroom.errors import UserError
-from elbowroom.storage import read_json, write_json
-from elbowroom.records import Record, from_plain, to_json, to_plain
-from elbowroom.features.encoder import Scaling
-
-FORMAT = 2
+from elbowroom.features.encoder import Encoder
+from elbowroom.records import Record
 
 
-def read_versioned(path: Path, remedy: str) -> dict[str, Any]:
-    """A JSON file of ours, in a format that this version knows."""
-    try:
-        stored = read_json(path)
-        version = stored["format"]
-    except FileNotFoundError:
-        raise UserError(f"{path} is missing. {remedy}") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise UserError(f"{path} is damaged. {remedy}") from None
-    if type(version) is int and version > FORMAT:
-        raise UserError(
-            f"{path} has format {version}, from a newer elbowroom; this one reads format {FORMAT}. "
-            "Upgrade elbowroom."
-        )
-    if version not in range(1, FORMAT + 1):
-        raise UserError(f"{path} is damaged. {remedy}")
-    return dict(stored)
+class Profile(Record, frozen=True):
+    """What the training customers looked like: each feature, then the distance to the centre."""
 
-
-def _checksum(content: dict[str, Any]) -> str:
-    return hashlib.sha256(to_json(content).encode()).hexdigest()
+    rows: int
+    sampled: int  # 0 if all rows were used
+    medians: list[float]
+    steps: list[list[float]]  # quantiles
+    mean_ranks: list[float]
+    covariance: list[list[float] | float]  # of the ranks; only the diagonal for many features
+    far: float
+    far_share: float
 
 
 class Model(Record, frozen=True):
@@ -44,36 +26,20 @@ class Model(Record, frozen=True):
     missing: Missing
     lines: Lines | None
     learned: Learned
-    scaling: Scaling
+    encoder: Encoder
     centres: list[list[float]]
     numbers: list[int]
     names: list[str]
     sizes: list[int]
     baseline: str | None  # the pin under which the numbers were given
-    profile: dict[str, Any]  # what the training customers looked like; see `drift`
+    profile: Profile
     checksum: str = ""  # of the file that it was opened from
+
+    @property
+    def k(self) -> int:
+        return len(self.centres)
 
     @property
     def order(self) -> list[int]:
         """The centres' places, by segment number."""
-        return sorted(range(len(self.numbers)), key=self.numbers.__getitem__)
-
-    def save(self, path: Path) -> None:
-        content = to_plain(self)
-        del content["checksum"]
-        write_json(path, {"format": FORMAT, "checksum": _checksum(content)} | content)
-
-    @staticmethod
-    def open(path: Path, remedy: str = "Run `dvc repro`, or fetch it with `dvc pull`.") -> "Model":
-        stored = read_versioned(path, remedy)
-        version, checksum = stored.pop("format"), stored.pop("checksum", None)
-        if checksum != _checksum(stored):
-            raise UserError(f"{path} is damaged. {remedy}")
-        if version == 1:
-            width = len(
-                stored["lines"]["amount"] if stored["lines"] else stored["scaling"]["features"]
-            )
-            fill = 0.0 if stored["missing"] == "zero" else None
-            stored["learned"]["fills"] = stored["learned"].pop("medians") or [fill] * width
-            stored["learned"]["refunds_are_visits"] = True
-        return from_plain(stored | {"checksum": checksum}, Model)
+        return sorted(range(self.k), key=self.numbers.__getitem__)

@@ -1,0 +1,58 @@
+"""Placing every customer once, and noting those who deserve a second look."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from elbowroom.arrays import Array
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.parts import Part
+from elbowroom.features.encoder import Encoder
+from elbowroom.features.transforms import row_sums
+from elbowroom.model import labels
+from elbowroom.model.assign import BORDERLINE, Assigned, assign
+from elbowroom.model.curve import Best
+from elbowroom.model.placed import LISTED, Account, Placed, Shortlist
+from elbowroom.parallel.workspace import Workspace
+
+FAR = 3.0  # times the customers' root-mean-square distance from their centres
+
+
+def _shortlist(part: Part, assigned: Assigned, chosen: Array, measure: Array) -> Shortlist:
+    rows = np.flatnonzero(chosen)
+    if not len(rows):
+        return Shortlist(0, [])
+    sizes = measure[rows].round(9)
+    top = sizes >= np.sort(sizes)[-LISTED:][0]
+    ids = part.ids().take(rows[top]).to_pylist()
+    accounts = [
+        Account(
+            id=id_,
+            place=int(assigned.labels[row]),
+            runner_up=int(assigned.runners_up[row]),
+            distance=round(float(assigned.distance[row]), 2),
+            rank=float(size),
+        )
+        for id_, row, size in zip(ids, rows[top], sizes[top], strict=True)
+    ]
+    return Shortlist(0, []) + Shortlist(len(rows), accounts)
+
+
+def _place(part: Part, encoder: Encoder, centres: Array, far: float, folder: Path) -> Placed:
+    assigned = assign(part.values(), encoder, centres, part)
+    labels.save(folder, part, assigned.labels, assigned.aside)
+    aside, distance, closeness = assigned.aside, assigned.distance, assigned.closeness
+    extremeness = row_sums(np.square(assigned.rows)) if aside.any() else distance
+    return Placed(
+        sizes=np.bincount(assigned.labels, minlength=len(centres)),
+        aside=_shortlist(part, assigned, aside, extremeness),
+        far=_shortlist(part, assigned, ~aside & (distance > far), distance),
+        borderline=_shortlist(part, assigned, closeness >= BORDERLINE, closeness),
+    )
+
+
+def place(dataset: Dataset, encoder: Encoder, best: Best, folder: Path, work: Workspace) -> Placed:
+    """Stores each part's labels in `folder`."""
+    far = FAR * math.sqrt(best.sse / best.sizes.sum())
+    return work.spread(dataset.parts).total(_place, encoder, best.centres, far, folder.absolute())
