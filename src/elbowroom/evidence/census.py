@@ -1,83 +1,61 @@
-"""Exact figures over all customers: sizes, means, medians, breakdowns, accounts to review."""
+"""Exact figures over all customers: medians, and breakdowns by the describing columns."""
 
+from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from elbowroom.data import database
+from elbowroom.arrays import Array
 from elbowroom.data.dataset import Dataset
-from elbowroom.data.parts import Part, write_part
-from elbowroom.display import progress
-from elbowroom.model.assign import BORDERLINE, assign
-from elbowroom.model.model import Model
+from elbowroom.data.parts import Part
+from elbowroom.evidence.evidence import Breakdown, Medians
+from elbowroom.model import labels
+from elbowroom.parallel import threads
+from elbowroom.parallel.workspace import Workspace
 
-FAR = 3.0  # times the customers' root-mean-square distance from their centres
-LISTED = 12
 VALUES = 8  # of a describing column that get their own share
+HELD_CELLS = 2**24  # that are in memory at once, unless one column has more
 
 
-def _annotate(part: Part, model: Model, folder: Path) -> Path:
-    assigned = assign(part.values(), model.scaling, model.centres, part)
-    path = folder / part.path.name
-    columns = {
-        "place": assigned.labels,
-        "runner_up": assigned.runners_up,
-        "aside": assigned.aside,
-        "away": assigned.distance,
-        "nearness": assigned.closeness,
-        "extremeness": np.square(assigned.rows).sum(axis=1),
-    }
-    table = part.read()
-    write_part(path, pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns))
-    return path
+def _median(values: Array) -> float | None:
+    """Reorders the values."""
+    return float(np.median(values, overwrite_input=True)) if len(values) else None
 
 
-def _review(db: Any, condition: str, order: str) -> dict[str, Any]:
-    chosen = f"FROM customers WHERE {condition}"
-    columns = "id::VARCHAR, place, runner_up, round(away, 2)"
-    return {
-        "count": db.rows(f"SELECT count(*) {chosen}")[0][0],
-        "listed": db.rows(
-            f"SELECT {columns} {chosen} ORDER BY round({order}, 9) DESC, id LIMIT {LISTED}"
-        ),
-    }
+def medians(dataset: Dataset, labelled: Path, k: int, work: Workspace) -> list[Medians]:
+    """For each feature."""
+    places = np.concatenate([labels.load(labelled, part)[0] for part in dataset.parts])
+    columns, found = [f"f{j}" for j in range(len(dataset.features))], []
+
+    def of(values: Array) -> Medians:
+        return Medians([_median(values[places == place]) for place in range(k)], _median(values))
+
+    step = max(1, HELD_CELLS // dataset.rows)
+    for start in work.progress(range(0, len(columns), step), "medians"):
+        found += threads.each(of, list(dataset.columns(columns[start : start + step])))
+    return found
 
 
-def _breakdown(db: Any, column: str, k: int) -> dict[str, Any]:
-    value = f"coalesce({column}, '(empty)')"
-    query = f"""SELECT {value} AS v FROM customers
-                GROUP BY v ORDER BY count(*) DESC, v LIMIT {VALUES + 1}"""
-    common = [row[0] for row in db.rows(query)]
-    values = sorted(common[:VALUES], key=lambda text: (len(text) if text.isdigit() else 99, text))
-    counts = np.zeros((k, len(common)), int)
-    query = f"""SELECT place, coalesce(list_position(?, {value}), {VALUES + 1}), count(*)
-                FROM customers GROUP BY ALL"""
-    for place, position, count in db.rows(query, values):
-        counts[place, position - 1] = count
-    return {"values": values + ["(others)"] * (len(common) > VALUES), "counts": counts}
+def _count(part: Part, labelled: Path, column: str) -> Counter[tuple[str, int]]:
+    table = pa.table(
+        {"value": part.read([column])[column], "place": labels.load(labelled, part)[0]}
+    )
+    counts = table.group_by(["value", "place"], use_threads=False).aggregate([([], "count_all")])
+    return Counter(
+        {(v or "(empty)", p): n for v, p, n in zip(*counts.to_pydict().values(), strict=True)}
+    )
 
 
-def take(customers: Dataset, model: Model, typical: float, scratch: Path) -> dict[str, Any]:
-    """`typical` is the root-mean-square distance of a customer from its centre."""
-    k, columns = len(model.centres), [f"f{j}" for j in range(len(customers.features))]
-    with database.connect(
-        scratch, customers=customers.spread().map(_annotate, model, scratch)
-    ) as db:
-        medians = [
-            (database.medians(db, column, "place"), database.medians(db, column)[0])
-            for column in progress(columns, "medians", len(columns))
-        ]
-        return {
-            "medians": [[by_segment.get(place) for by_segment, _ in medians] for place in range(k)],
-            "overall_medians": [overall for _, overall in medians],
-            "describe": {
-                name: _breakdown(db, f"d{j}", k) for j, name in enumerate(customers.describe)
-            },
-            "review": {
-                "aside": _review(db, "aside", "extremeness"),
-                "far": _review(db, f"NOT aside AND away > {FAR * typical!r}::DOUBLE", "away"),
-                "borderline": _review(db, f"nearness >= {BORDERLINE}", "nearness"),
-            },
-        }
+def breakdown(dataset: Dataset, j: int, labelled: Path, k: int, work: Workspace) -> Breakdown:
+    cells, totals = work.spread(dataset.parts).total(_count, labelled, f"d{j}"), Counter[str]()
+    for (value, _), count in cells.items():
+        totals[value] += count
+    common = sorted(totals, key=lambda value: (-totals[value], value))[:VALUES]
+    values = sorted(common, key=lambda text: (not text.isdigit(), len(text) * text.isdigit(), text))
+    if len(totals) > VALUES:
+        values.append("(others)")
+    counts = np.zeros((k, len(values)), int)
+    for (value, place), count in cells.items():
+        counts[place, values.index(value) if value in common else -1] += count
+    return Breakdown(dataset.describe[j], values, counts.tolist())

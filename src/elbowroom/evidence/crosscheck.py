@@ -2,8 +2,10 @@
 
 import math
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from random import Random
 
 import numpy as np
@@ -16,6 +18,10 @@ from elbowroom.kmeans.lloyd import lloyd
 from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.seeding import plus_plus
 from elbowroom.kmeans.settings import Settings
+from elbowroom.kmeans.solver import Solver
+from elbowroom.kmeans.table import Table
+from elbowroom.model.curve import Curve
+from elbowroom.parallel.workspace import Workspace
 
 SAMPLE = 2000
 STARTS = 10
@@ -75,3 +81,23 @@ def fits(sample: Sample, k: int, settings: Settings) -> list[Array]:
     options = {"n_init": settings.n_init, "random_state": settings.seed % 2**32}
     peers = KMeans(k, **options), MiniBatchKMeans(k, **options)
     return [peer.fit(sample.rows, sample_weight=sample.weights).cluster_centers_ for peer in peers]
+
+
+@dataclass(frozen=True)
+class Crosscheck:
+    verdicts: Counter[str]
+    errors: list[list[float]]  # k, then our SSE and that of each of scikit-learn's fits
+    sampled: int | None
+
+
+def crosscheck(rows: Table, curve: Curve, settings: Settings, work: Workspace) -> Crosscheck:
+    sample = Solver(rows, settings).sample(SAMPLE)
+    # On a sample all three are fitted to it and scored on it, like for like.
+    solver, verdicts, errors = Solver(sample.table, settings), Counter[str](), []
+    with one_thread():
+        for k, best in work.progress(enumerate(curve.solutions, 1), "crosscheck"):
+            ours = best.centres if sample.whole else solver.solve(k).centres
+            verdicts.update(compare_runs(sample, k, settings))
+            sse = [sample.table.sse(centres) for centres in [ours, *fits(sample, k, settings)]]
+            errors.append([k, *(float(f"{value:.7g}") for value in sse)])
+    return Crosscheck(verdicts, errors, None if sample.whole else len(sample.rows))

@@ -1,72 +1,83 @@
-"""Stability and silhouette for the chosen segments and for each k of the elbow."""
+"""Stability and silhouette, on all customers or on a sample that keeps the small segments."""
 
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from elbowroom.evidence.silhouette import silhouettes
-from elbowroom.evidence.stability import TOO_SMALL, stabilities
 from elbowroom.arrays import Array
 from elbowroom.data.dataset import Dataset
+from elbowroom.evidence.evidence import TOO_SMALL, Quality
+from elbowroom.evidence.silhouette import silhouettes
+from elbowroom.evidence.stability import stabilities
+from elbowroom.features.blocks import sample_of
+from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.block import nearest
 from elbowroom.kmeans.sample import Sample
-from elbowroom.model.assign import assign
-from elbowroom.features.blocks import sample_of
-from elbowroom.model.model import Model
+from elbowroom.model.assign import Assigned, assign
+from elbowroom.model.curve import Best
+from elbowroom.parallel.workspace import Workspace
 
 EXACT = 10_000  # customers up to which all of them are used
 SAMPLE = 5000
 
 
-def _favour(model: Model, by_segment: Array, values: Array) -> Array:
-    favour: Array = by_segment[assign(values, model.scaling, model.centres).labels]
+@dataclass(frozen=True)
+class Panel:
+    """The customers who stand for all."""
+
+    raw: Sample  # in the file's own units
+    assigned: Assigned
+    fitted: Sample  # standardised, without those who are set aside
+
+
+def _favour(encoder: Encoder, centres: Array, by_segment: Array, values: Array) -> Array:
+    favour: Array = by_segment[assign(values, encoder, centres).labels]
     return favour
 
 
-def representatives(customers: Dataset, model: Model) -> Sample:
+def panel(dataset: Dataset, encoder: Encoder, best: Best, work: Workspace) -> Panel:
     """All customers, or a sample of which half is shared equally among the segments."""
-    by_segment = 0.5 + 0.5 * customers.rows / (len(model.sizes) * np.maximum(model.sizes, 1))
-    size = EXACT if customers.rows <= EXACT else SAMPLE
-    return sample_of(customers, size, partial(_favour, model, by_segment))
-
-
-@dataclass(frozen=True)
-class Quality:
-    silhouette: float | None
-    silhouettes: list[float | None]
-    stabilities: list[float | None]
-    labels: Array
-
-    @property
-    def least_stability(self) -> float | None:
-        return min((figure for figure in self.stabilities if figure is not None), default=None)
+    by_segment = 0.5 + 0.5 * dataset.rows / (len(best.sizes) * np.maximum(best.sizes, 1))
+    size = EXACT if dataset.rows <= EXACT else SAMPLE
+    raw = sample_of(dataset, size, work, partial(_favour, encoder, best.centres, by_segment))
+    assigned = assign(raw.rows, encoder, best.centres)
+    kept, chances = ~assigned.aside, np.broadcast_to(raw.chances, len(raw.rows))
+    fitted = Sample(assigned.rows[kept], raw.weights[kept], raw.whole, chances[kept])
+    return Panel(raw, assigned, fitted)
 
 
 def _mean(values: Array, weights: Array) -> float | None:
     return round(float(np.average(values, weights=weights)), 6) + 0.0 if len(values) else None
 
 
-def judge(fitted: Sample, solutions: list[Array]) -> list[Quality]:
-    """`fitted` holds standardised rows that took part in the fit."""
-    weights = fitted.weights
-    labellings = [nearest(fitted.rows, centres)[0] for centres in solutions]
-    widths, overlaps = silhouettes(fitted.rows, weights, labellings), stabilities(fitted, solutions)
-    found = []
-    for labels, width, overlap in zip(labellings, widths, overlaps, strict=True):
-        members = [labels == place for place in range(len(overlap))]
-        several = sum(member.any() for member in members) > 1
-        found.append(
-            Quality(
-                _mean(width, weights) if several else None,
-                [_mean(width[member], weights[member]) if several else None for member in members],
-                [
-                    round(float(figure), 3)
-                    if weights[member].sum() >= TOO_SMALL and figure >= 0
-                    else None
-                    for member, figure in zip(members, overlap, strict=True)
-                ],
-                labels,
-            )
-        )
-    return found
+def _quality(best: Best, labels: Array, widths: Array, overlaps: Array, weights: Array) -> Quality:
+    members = [labels == place for place in range(len(best.centres))]
+    several = len(np.unique(labels)) > 1
+
+    def silhouette(rows: Array) -> float | None:
+        return _mean(widths[rows], weights[rows]) if several else None
+
+    def stability(rows: Array, overlap: float) -> float | None:
+        return round(overlap, 3) if weights[rows].sum() >= TOO_SMALL and overlap >= 0 else None
+
+    return Quality(
+        sse=round(best.sse, 6),
+        sizes=best.sizes.astype(int).tolist(),
+        silhouette=silhouette(np.ones(len(labels), bool)),
+        silhouettes=list(map(silhouette, members)),
+        stabilities=list(map(stability, members, overlaps.tolist())),
+    )
+
+
+def labellings(fitted: Sample, solutions: list[Best]) -> list[Array]:
+    return [nearest(fitted.rows, best.centres)[0] for best in solutions]
+
+
+def judge(fitted: Sample, solutions: list[Best], work: Workspace) -> list[Quality]:
+    labels, weights = labellings(fitted, solutions), fitted.weights
+    widths = silhouettes(fitted.rows, weights, labels)
+    overlaps = stabilities(fitted, [best.centres for best in solutions], labels, work)
+    return [
+        _quality(*each, weights) for each in zip(solutions, labels, widths, overlaps, strict=True)
+    ]

@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from elbowroom.arrays import Array
+from elbowroom.evidence.evidence import Rule
+from elbowroom.features.encoder import Encoder
+from elbowroom.features.transforms import row_sums
 
 FOLDS = 5
 LEAST_GAIN = 0.01  # in impurity, for a further condition to be worth a reader's while
@@ -17,7 +19,37 @@ Bounds = dict[int, tuple[float, float]]  # by feature: above the first, at most 
 
 
 @dataclass(frozen=True)
-class Rule:
+class Term:
+    """Something that a rule can ask about."""
+
+    name: str
+    values: Array
+    unit: str = ""
+
+    def condition(self, low: float, high: float) -> str:
+        above, up_to = (f"{Decimal(repr(v + 0.0)).normalize():,f}{self.unit}" for v in (low, high))
+        if high == math.inf:
+            return f"{self.name} above {above}"
+        if low == -math.inf:
+            return f"{self.name} at most {up_to}"
+        return f"{self.name} between {above} and {up_to}"
+
+
+def terms(encoder: Encoder, values: Array) -> list[Term]:
+    """The features that have a say. Under `share` segments differ in mix, and so must the rules."""
+    found, shared = [], encoder.shared
+    total = row_sums(values[:, shared])
+    for j in encoder.used:
+        name = encoder.features[j].name
+        if j in shared:
+            found.append(Term(f"{name} share", 100 * (values[:, j] / total), "%"))
+        else:
+            found.append(Term(name, values[:, j]))
+    return found
+
+
+@dataclass(frozen=True)
+class Leaf:
     label: int
     bounds: Bounds
 
@@ -40,7 +72,7 @@ def _round(below: float, above: float, column: Array) -> float:
     return below
 
 
-def learn(values: Array, weights: Array, labels: Array, k: int) -> list[Rule]:
+def learn(values: Array, weights: Array, labels: Array, k: int) -> list[Leaf]:
     """The leaves of a shallow tree, with round thresholds."""
     # The tree works in float32, which would lose large offsets and tiny values; ranks lose nothing.
     levels, ranks = zip(
@@ -54,22 +86,23 @@ def learn(values: Array, weights: Array, labels: Array, k: int) -> list[Rule]:
     ).fit(np.array(ranks).T, labels, weights)
     nodes = tree.tree_
 
-    def leaves(node: int, bounds: Bounds) -> list[Rule]:
+    def leaves(node: int, bounds: Bounds) -> list[Leaf]:
         if nodes.children_left[node] < 0:
-            return [Rule(int(tree.classes_[nodes.value[node].argmax()]), bounds)]
+            return [Leaf(int(tree.classes_[nodes.value[node].argmax()]), bounds)]
         j, rank = int(nodes.feature[node]), int(nodes.threshold[node])
         cut = _round(float(levels[j][rank]), float(levels[j][rank + 1]), values[:, j])
         low, high = bounds.get(j, (-math.inf, math.inf))
         below = leaves(nodes.children_left[node], bounds | {j: (low, min(high, cut))})
         above = leaves(nodes.children_right[node], bounds | {j: (max(low, cut), high)})
         alike = {rule.label for rule in below + above}
-        return [Rule(alike.pop(), bounds)] if len(alike) == 1 else below + above
+        return [Leaf(alike.pop(), bounds)] if len(alike) == 1 else below + above
 
     return leaves(0, {})
 
 
-def accuracy(values: Array, weights: Array, labels: Array, k: int) -> float | None:
+def accuracy(terms: list[Term], weights: Array, labels: Array, k: int) -> float | None:
     """The share of customers placed rightly by rules that were learned without them."""
+    values = np.array([term.values for term in terms]).T
     if len(values) < 2 * FOLDS:
         return None
     folds, right = np.arange(len(values)) % FOLDS, np.zeros(len(values), bool)
@@ -80,31 +113,12 @@ def accuracy(values: Array, weights: Array, labels: Array, k: int) -> float | No
     return float(np.average(right, weights=weights))
 
 
-def _condition(name: str, low: float, high: float, unit: str) -> str:
-    above, up_to = (f"{Decimal(repr(value + 0.0)).normalize():,f}{unit}" for value in (low, high))
-    if high == math.inf:
-        return f"{name} above {above}"
-    return f"{name} at most {up_to}" if low == -math.inf else f"{name} between {above} and {up_to}"
-
-
-def described(
-    values: Array, weights: Array, labels: Array, k: int, names: list[str], unit: str
-) -> list[dict[str, Any]]:
-    """Each rule in words, with the share of customers it covers and how many of those it fits."""
-    found = []
-    for rule in learn(values, weights, labels, k):
-        if (covered := rule.covers(values)).any():
-            found.append(
-                {
-                    "place": rule.label,
-                    "conditions": [
-                        _condition(names[j], *bound, unit) for j, bound in rule.bounds.items()
-                    ],
-                    "covers": round(float(np.average(covered, weights=weights)), 6),
-                    "right": round(
-                        float(np.average(labels[covered] == rule.label, weights=weights[covered])),
-                        6,
-                    ),
-                }
-            )
+def described(terms: list[Term], weights: Array, labels: Array, k: int) -> list[Rule]:
+    values, found = np.array([term.values for term in terms]).T, []
+    for leaf in learn(values, weights, labels, k):
+        if (covered := leaf.covers(values)).any():
+            conditions = [terms[j].condition(*bounds) for j, bounds in leaf.bounds.items()]
+            covers = float(np.average(covered, weights=weights))
+            right = float(np.average(labels[covered] == leaf.label, weights=weights[covered]))
+            found.append(Rule(leaf.label, conditions, round(covers, 6), round(right, 6)))
     return found

@@ -5,25 +5,19 @@ from random import Random
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.display import progress
-from elbowroom.parallel import threads
+from elbowroom.history.overlap import cross, jaccard
 from elbowroom.kmeans.block import nearest
 from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.search import Search
 from elbowroom.kmeans.seeding import plus_plus
-from elbowroom.history.overlap import cross, jaccard
+from elbowroom.parallel import threads
+from elbowroom.parallel.workspace import Workspace
 
 RESAMPLES = 100
 FRESH_STARTS = 3
 MAX_ITER = 300
-TOO_SMALL = 5  # customers, below which a segment gets no figure
-VERDICTS = (0.85, "highly stable"), (0.75, "stable"), (0.6, "doubtful"), (0.0, "not to be trusted")
-
-
-def verdict(stability: float | None) -> str:
-    if stability is None:
-        return "too small to judge"
-    return next(words for least, words in VERDICTS if stability >= least)
+DRAWN = 0.632  # of the customers, in a bootstrap resample: 1 - 1/e
+WORTH_THREADS = 10_000  # cells
 
 
 def _refit(resample: Sample, centres: Array, rng: Random) -> Array:
@@ -36,9 +30,10 @@ def _refit(resample: Sample, centres: Array, rng: Random) -> Array:
     ).centres
 
 
-def stabilities(sample: Sample, solutions: list[Array]) -> list[Array]:
+def stabilities(
+    sample: Sample, solutions: list[Array], labels: list[Array], work: Workspace
+) -> list[Array]:
     """For each set of centres, each cluster's mean Jaccard overlap with its best match."""
-    labels = [nearest(sample.rows, centres)[0] for centres in solutions]
     seen = np.round(sample.weights * sample.chances)  # the customers behind each row
 
     def overlaps(number: int) -> list[Array]:
@@ -47,7 +42,7 @@ def stabilities(sample: Sample, solutions: list[Array]) -> list[Array]:
         kept, rng = drawn > 0, Random(number)
         resample = Sample(sample.rows[kept], (sample.weights / seen * drawn)[kept], False)
         # Hennig counts each drawn customer once.
-        present = (sample.weights * np.where(seen > 1, np.minimum(1, 0.632 * drawn / seen), 1))[
+        present = (sample.weights * np.where(seen > 1, np.minimum(1, DRAWN * drawn / seen), 1))[
             kept
         ]
         found = []
@@ -57,8 +52,8 @@ def stabilities(sample: Sample, solutions: list[Array]) -> list[Array]:
             found.append(np.where(shared.any(axis=1), jaccard(shared).max(axis=1), np.nan))
         return found
 
-    spread = threads.stream if sample.rows.size > 10_000 else map
-    runs = list(progress(spread(overlaps, range(RESAMPLES)), "stability", RESAMPLES))
+    spread = threads.stream if sample.rows.size > WORTH_THREADS else map
+    runs = list(work.progress(spread(overlaps, range(RESAMPLES)), "stability", RESAMPLES))
     return [
         np.ma.masked_invalid(figures).mean(axis=0).filled(np.nan)
         for figures in zip(*runs, strict=True)

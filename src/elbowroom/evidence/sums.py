@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from elbowroom.project import paths
 from elbowroom.arrays import Array
-from elbowroom.data.dataset import Dataset
 from elbowroom.data.parts import Part
 from elbowroom.kmeans import exact
 from elbowroom.model import labels
+from elbowroom.parallel.spread import Spread
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,8 @@ def _of_part(part: Part, folder: Path, k: int) -> Array:
     return np.array(counts + [exact.totals(column, places, k) for column in part.values().T])
 
 
-def add_up(customers: Dataset, k: int) -> Sums:
-    sums = customers.spread().total(_of_part, paths.LABELS.absolute(), k)
+def add_up(parts: Spread[Part], labelled: Path, k: int) -> Sums:
+    sums = parts.total(_of_part, labelled, k)
     return Sums(sums[0].tolist(), sums[1].tolist(), sums[2:].T)
 
 
@@ -53,15 +52,14 @@ def _squares_of_part(part: Part, folder: Path, means: Array, units: Array) -> Ar
     return np.array(squares).T
 
 
-def squared_deviations(customers: Dataset, sums: Sums) -> Array:
+def squared_deviations(parts: Spread[Part], labelled: Path, sums: Sums) -> Array:
     """Their sums about the segments' means, as fractions in the shape of `sums.totals`."""
-    parts = customers.spread()
     means = np.array(
         [totals / max(size, 1) for totals, size in zip(sums.totals, sums.sizes, strict=True)], float
     )
     # Measured in a power of two near the largest value, squares neither overflow nor vanish.
     _, exponents = np.frexp(np.max(parts.map(_largest), axis=0))
     units = np.ldexp(1.0, exponents)
-    in_units = parts.total(_squares_of_part, paths.LABELS.absolute(), means, units)
+    in_units = parts.total(_squares_of_part, labelled, means, units)
     squares: Array = in_units * [Fraction(unit) ** 2 for unit in units.tolist()]
     return squares

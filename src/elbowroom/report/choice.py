@@ -16,7 +16,10 @@ GAPS = 0.25  # of the height, shared among the gaps between a column's clusters
 
 
 def curves(facts: Facts) -> Markup:
-    k, *series = np.array(facts.evidence["by_k"], float).T
+    k, *series = np.array(
+        [[q.k, q.sse, q.silhouette, q.least_stability, min(q.sizes)] for q in facts.evidence.by_k],
+        float,
+    ).T
     figure, axes = panels(4, 2.6, 0.85, gap=0.42)
     titles = "SSE (the elbow)", "Silhouette", "Least stability", "Smallest segment"
     for ax, values, title in zip(axes, series, titles, strict=True):
@@ -55,7 +58,7 @@ def splits(facts: Facts) -> Markup:
     bend = along * along * (3 - 2 * along)
     shares, tops, ribbons = np.ones(1), _tops(np.ones(1), np.arange(1)), []
     columns = [(shares, tops)]
-    for k, flows in enumerate(map(np.array, facts.evidence["splits"][: MOST_STEPS - 1]), 1):
+    for k, flows in enumerate(map(np.array, facts.evidence.splits[: MOST_STEPS - 1]), 1):
         sizes = flows.sum(axis=0)
         order = np.argsort(((tops + shares / 2) @ flows / (sizes + 1e-12)).round(9), kind="stable")
         columns.append((sizes, _tops(sizes, order)))

@@ -78,13 +78,13 @@ def centres(facts: Facts) -> list[Markup]:
 
 
 def _axis_label(facts: Facts, component: int) -> str:
-    return f"Component {component + 1} ({facts.evidence['plane']['explained'][component]:.0%})"
+    return f"Component {component + 1} ({facts.evidence.plane.explained[component]:.0%})"
 
 
 def plane(facts: Facts) -> Markup:
     """Where a few far customers squeeze the rest into a corner, a second panel looks closer."""
-    view = facts.evidence["plane"]
-    points, places, middles = (np.array(view[key]) for key in ("points", "places", "centres"))
+    view = facts.evidence.plane
+    points, places, middles = map(np.array, (view.points, view.places, view.centres))
     inner = np.quantile(points, [0.01, 0.97], axis=0).round(3)
     closer = bool(
         (np.ptp(points, axis=0) > 2.5 * np.ptp(inner, axis=0)).any() and np.ptp(inner, axis=0).all()
@@ -147,8 +147,8 @@ def _scale(ax: Any, quantiles: Any) -> None:
 
 
 def boxes(facts: Facts) -> list[Markup]:
-    segments = [segment for segment in facts.segments if facts.evidence["boxes"][segment.place]]
-    every = np.array([facts.evidence["boxes"][segment.place] for segment in segments])
+    segments = [segment for segment in facts.segments if facts.evidence.boxes[segment.place]]
+    every = np.array([facts.evidence.boxes[segment.place] for segment in segments])
     features, names, pictures = shown(facts), [short(segment.title, 22) for segment in segments], []
     step = 0.26 if len(segments) < 12 else 0.15
     for start in range(0, len(features), 3):
@@ -156,9 +156,9 @@ def boxes(facts: Facts) -> list[Markup]:
         for ax in axes[len(features) - start :]:
             ax.remove()
         for ax, j in zip(axes, features[start:], strict=False):
-            quantiles, rows = every[:, facts.model.scaling.used[j]], np.arange(len(segments))
+            quantiles, rows = every[:, facts.model.encoder.owners[j]], np.arange(len(segments))
             colours = [segment.colour for segment in segments]
-            medians = [segment.medians[facts.model.scaling.used[j]] for segment in segments]
+            medians = [segment.medians[facts.model.encoder.owners[j]] for segment in segments]
             ax.hlines(rows, quantiles[:, 0], quantiles[:, 4], colours, linewidth=1)
             ax.hlines(rows, quantiles[:, 1], quantiles[:, 3], colours, linewidth=42 * step)
             ax.plot(medians, rows, "|", color="black", markersize=42 * step, markeredgewidth=1.4)

@@ -1,12 +1,12 @@
 """The verdict and the segments' descriptions, in plain words."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from elbowroom.config import Config
 from elbowroom.display import number, percent
 from elbowroom.errors import counted, listed
 from elbowroom.report.facts import Facts, Segment
+from elbowroom.report.run import Fit
 
 TINY = 5  # customers
 NOTABLE = 0.35  # deviations from the mean
@@ -22,7 +22,7 @@ def describe(segment: Segment, facts: Facts) -> str:
     """What sets a segment apart: the features on which its centre is farthest from the mean."""
     if not segment.size:
         return "No customers."
-    scaling, centre = facts.model.scaling, facts.model.centres[segment.place]
+    scaling, centre = facts.model.encoder, facts.model.centres[segment.place]
     notable = [
         j
         for j in sorted(range(len(centre)), key=lambda j: -abs(centre[j]))
@@ -30,8 +30,8 @@ def describe(segment: Segment, facts: Facts) -> str:
     ]
 
     def feature(j: int) -> str:
-        mean, overall = segment.means[scaling.used[j]] or 0, facts.means[scaling.used[j]]
-        if scaling.transform == "share":
+        mean, overall = segment.means[scaling.owners[j]] or 0, facts.means[scaling.owners[j]]
+        if scaling.owners[j] in scaling.shared:
             usual = scaling.ruler.mean[j]
             own = max(0, usual + centre[j] * scaling.ruler.deviation[j])
             return f"{facts.name(j)} ({percent(own)} against {percent(usual)})"
@@ -39,7 +39,7 @@ def describe(segment: Segment, facts: Facts) -> str:
             return f"{facts.name(j)} ({mean / overall:,.{2 if mean < overall else 1}f}×)"
         return f"{facts.name(j)} ({number(mean)} against {number(overall)})"
 
-    of = " share of" if scaling.transform == "share" else ""
+    of = " share of" if scaling.shared else ""
     sides = {
         "High": [j for j in notable[:4] if centre[j] > 0],
         "Low": [j for j in notable[:4] if centre[j] < 0],
@@ -52,12 +52,12 @@ def describe(segment: Segment, facts: Facts) -> str:
     return " ".join(words) or "Near the average in every feature."
 
 
-def verdict(facts: Facts, fit: dict[str, Any]) -> list[str]:
+def verdict(facts: Facts, fit: Fit) -> list[str]:
     segments, evidence = facts.segments, facts.evidence
     said = [
         f"{counted(facts.customers.rows, 'customer')} fall into "
         f"{counted(len(segments), 'segment')}, "
-        f"which account for {percent(max(fit['explained'], 0))} of the differences between them."
+        f"which account for {percent(max(fit.explained, 0))} of the differences between them."
     ]
     if len(segments) > 1:
         stable = [segment for segment in segments if (segment.stability or 0) >= STABLE]
@@ -73,9 +73,9 @@ def verdict(facts: Facts, fit: dict[str, Any]) -> list[str]:
             )
         else:
             said.append("No segment is stable enough to act on yet.")
-        if evidence["rule_accuracy"] is not None:
+        if evidence.rule_accuracy is not None:
             said.append(
-                f"The simple rules below place {percent(evidence['rule_accuracy'])} of new "
+                f"The simple rules below place {percent(evidence.rule_accuracy)} of new "
                 "customers in the right segment."
             )
     return said
@@ -87,20 +87,20 @@ def _against_outliers(facts: Facts, params: Config) -> str:
         if params.standardise.set_aside
         else "Set standardise.set_aside to 0.05"
     )
-    can_log = params.standardise.transform == "none" and not facts.evidence["negative"]
+    can_log = params.standardise.transform == "none" and not facts.evidence.negative
     other = "set standardise.transform to log1p" if can_log else "lower k"
     return f"{aside} to treat the most extreme customers as key accounts, or {other}."
 
 
 def warnings(
-    facts: Facts, params: Config, fit: dict[str, Any], suggested: int | None
+    facts: Facts, params: Config, fit: Fit, suggested: int | None
 ) -> Iterator[tuple[str, str]]:
     """Each trouble, with its remedy."""
-    segments, silhouette = facts.segments, facts.evidence["silhouette"]
+    segments, silhouette = facts.segments, facts.evidence.quality.silhouette
     for notice in facts.customers.notices:
         if notice.kind == "warning":
             yield notice.text, notice.remedy
-    if not fit["converged"]:
+    if not fit.best.converged:
         yield "The search stopped before it converged.", "Raise search.max_iter."
     if single := [segment for segment in segments if segment.size == 1]:
         yield (
@@ -141,7 +141,7 @@ def warnings(
             f"Try dvc exp run -S k={suggested}.",
         )
     for j, name in enumerate(facts.features):
-        if j not in facts.model.scaling.used:
+        if j not in facts.model.encoder.owners:
             yield (
                 f"{name} is constant and has no effect.",
                 "Check the input, or leave it out of data.features.",
@@ -150,7 +150,7 @@ def warnings(
 
 def components(facts: Facts) -> Iterator[str]:
     """What each principal component is mostly made of."""
-    for number_, loadings in enumerate(facts.evidence["plane"]["loadings"], 1):
+    for number_, loadings in enumerate(facts.evidence.plane.loadings, 1):
         ranked = sorted(range(len(loadings)), key=lambda j: -abs(loadings[j]))
         main = [j for j in ranked[:3] if abs(loadings[j]) > 0.6 * abs(loadings[ranked[0]])]
         if names := [f"{'less' if loadings[j] < 0 else 'more'} {facts.name(j)}" for j in main]:

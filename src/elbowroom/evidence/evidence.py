@@ -1,0 +1,73 @@
+"""The records of what is known about the segments. Lists go by the place of the centre."""
+
+from elbowroom.records import Record
+
+TOO_SMALL = 5  # customers, below which a segment gets no stability
+STABLE = 0.75
+VERDICTS = (0.85, "highly stable"), (STABLE, "stable"), (0.6, "doubtful"), (0, "not to be trusted")
+
+
+def verdict(stability: float | None) -> str:
+    if stability is None:
+        return "too small to judge"
+    return next(words for least, words in VERDICTS if stability >= least)
+
+
+class Quality(Record, frozen=True):
+    """Of the solution for one k."""
+
+    sse: float
+    sizes: list[int]  # without those who are set aside
+    silhouette: float | None
+    silhouettes: list[float | None]
+    stabilities: list[float | None]
+
+    @property
+    def k(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def least_stability(self) -> float | None:
+        return min((figure for figure in self.stabilities if figure is not None), default=None)
+
+
+class Medians(Record, frozen=True):
+    by_segment: list[float | None]
+    overall: float | None
+
+
+class Breakdown(Record, frozen=True):
+    name: str
+    values: list[str]
+    counts: list[list[int]]
+
+
+class Rule(Record, frozen=True):
+    place: int
+    conditions: list[str]
+    covers: float  # this share of all customers
+    right: float  # and this share of those is in the segment
+
+
+class Plane(Record, frozen=True):
+    """On the first two principal components."""
+
+    points: list[list[float]]
+    places: list[int]
+    centres: list[list[float]]
+    loadings: list[list[float]]
+    explained: list[float]
+
+
+class Evidence(Record, frozen=True):
+    quality: Quality
+    by_k: list[Quality]
+    sampled: int | None  # the customers behind the figures that are not exact
+    rules: list[Rule]
+    rule_accuracy: float | None
+    medians: list[Medians]  # for each feature
+    breakdowns: list[Breakdown]
+    plane: Plane
+    boxes: list[list[list[float]] | None]  # five quantiles of each feature
+    splits: list[list[list[float]]]  # the flows from each k to the next
+    negative: bool

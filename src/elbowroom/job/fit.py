@@ -1,0 +1,62 @@
+"""From the curve to the model: place every customer, and number the segments."""
+
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from elbowroom.config import Data
+from elbowroom.data.dataset import Dataset
+from elbowroom.features.blocks import sample_of
+from elbowroom.features.encoder import Encoder
+from elbowroom.history.baseline import Baseline
+from elbowroom.history.comparison import Comparison
+from elbowroom.history.matching import renumber
+from elbowroom.job.score import read_like
+from elbowroom.kmeans.solution import size_ranks
+from elbowroom.model import drift, placing
+from elbowroom.model.assign import assign
+from elbowroom.model.curve import Best, Curve
+from elbowroom.model.model import Model
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.report.run import Fit
+
+
+def fit(
+    dataset: Dataset,
+    encoder: Encoder,
+    curve: Curve,
+    best: Best,
+    data: Data,
+    baseline: Baseline | None,
+    labels: Path,
+    work: Workspace,
+) -> tuple[Model, Fit]:
+    """Stores each customer's place in the folder `labels`."""
+    placed = placing.place(dataset, encoder, best, labels, work)
+    ranks = size_ranks(placed.sizes, best.centres)
+    numbers, changes = ranks.tolist(), None
+    if baseline:
+        lenient = replace(baseline.model, id=data.id, missing="drop")
+        reread = partial(read_like, lenient, data, work)
+        comparison = Comparison(
+            baseline, dataset, data, labels.absolute(), len(ranks), reread, work
+        )
+        numbers, changes = renumber(comparison, ranks)
+    sample = sample_of(dataset, drift.SAMPLE, work)
+    model = Model(
+        id=data.id,
+        missing=data.missing,
+        lines=data.lines,
+        learned=dataset.learned,
+        encoder=encoder,
+        centres=best.centres.tolist(),
+        numbers=numbers,
+        names=[baseline.name(number) if baseline else "" for number in numbers],
+        sizes=placed.sizes.tolist(),
+        baseline=baseline.pin if baseline else None,
+        profile=drift.profile(
+            sample, assign(sample.rows, encoder, best.centres).distance, dataset.rows
+        ),
+    )
+    return model, Fit(best, 1 - best.sse / curve.solutions[0].sse, placed, changes)
