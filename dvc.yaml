@@ -1,3 +1,4 @@
+# Written by elbowroom 0.2.0. `elbowroom upgrade` rewrites its stages, and keeps yours.
 # No parameter stands in a cmd, where DVC would paste it unquoted: stages read params.yaml.
 stages:
   load:
@@ -55,7 +56,7 @@ stages:
     outs:
       - data/processed/model.json
       - data/interim/labels
-      - data/interim/changes.json
+      - data/interim/fit.json
     metrics:
       - metrics/fit.json: {cache: false}
     plots:
@@ -73,6 +74,7 @@ stages:
       - data/processed/model.json
     params: [data.path, data.public]
     outs:
+      - data/interim/summary.json
       - data/processed/assignments.csv
       - data/processed/segments.csv
     metrics:
@@ -103,6 +105,7 @@ stages:
       - stage.py
       - requirements.txt
       - src/elbowroom
+      - data/interim/fit.json
       - data/interim/customers
       - data/interim/solutions.json
       - data/interim/labels
@@ -126,10 +129,10 @@ stages:
       - ${data.path}
       - data/interim/customers
       - data/processed/model.json
-      - data/interim/changes.json
+      - data/interim/fit.json
       - data/interim/evidence.json
-      - metrics/elbow.json
-      - metrics/fit.json
+      - data/interim/solutions.json
+      - data/interim/summary.json
     params: [k, seed, n_init, data, standardise, search, elbow]
     outs:
       - data/processed/report.html

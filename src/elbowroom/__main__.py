@@ -1,5 +1,5 @@
 import sys
 
-from elbowroom.cli import main
+from elbowroom.process import main
 
 sys.exit(main())

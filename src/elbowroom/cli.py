@@ -1,18 +1,16 @@
 """The `elbowroom` command, and the way in for dvc.yaml's stages."""
 
 import argparse
-import gc
 import io
 import os
 import sys
 from datetime import date
+from importlib import import_module
 from pathlib import Path
 
 from elbowroom import __version__
-from elbowroom.project import params
-from elbowroom.project import stages
 from elbowroom.errors import UserError
-from elbowroom.startup import import_job
+from elbowroom.project import stages
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -64,16 +62,19 @@ def _parser() -> argparse.ArgumentParser:
         help="name segment N; N= drops its name",
     )
     command("moves", "list who moved, came and went since the baseline", writes=True)
+    command("upgrade", "bring the project in this folder to the installed version")
     command("stage", "run one stage, as dvc.yaml does").add_argument("name", choices=stages.NAMES)
     return parser
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    if arguments.command == "stage":
-        settings = params.read()
-        import_job(f"elbowroom.project.stages.{arguments.name}").run(settings)
-    else:
-        import_job(f"elbowroom.project.commands.{arguments.command}").run(arguments)
+    # Each is imported only when it runs: imports are most of a small job's time.
+    if arguments.command != "stage":
+        import_module(f"elbowroom.project.commands.{arguments.command}").run(arguments)
+        return
+    from elbowroom.project.stages.running import run_stage
+
+    run_stage(arguments.name, Path())
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -95,6 +96,4 @@ def main(argv: list[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    finally:
-        gc.freeze()  # spares the collection at exit
     return 0

@@ -1,87 +1,79 @@
 """The pinned baseline: names in git, and the model and customer list in DVC."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Annotated
 
-from elbowroom.project import paths
+import msgspec
+from msgspec.structs import replace
+
 from elbowroom.errors import UserError
+from elbowroom.history.baseline import Baseline
+from elbowroom.model.model import Model
+from elbowroom.model.stored import FORMAT, open_model, read_versioned
+from elbowroom.project.paths import Project
+from elbowroom.records import Record, from_plain, to_plain
 from elbowroom.storage import digest, write_json
-from elbowroom.model.model import FORMAT, Model, read_versioned
 
-INDEX = paths.BASELINE / "baseline.json"
+INDEX = "baseline.json"
+MODEL = "model.json"
+CUSTOMERS = "customers.parquet"
 PIN_LENGTH = 12
 PULL = "Fetch the baseline with `dvc pull`, or restore it with `dvc checkout`."
-RESTORE = f"Restore it with `git checkout -- {INDEX.as_posix()}`."
+RESTORE = f"Restore it with `git checkout -- data/baseline/{INDEX}`."
 
 
-@dataclass(frozen=True)
-class Baseline:
-    pin: str  # the start of the pinned model's checksum, and the name of its folder
-    names: dict[str, str]  # by segment number
+class Index(Record, frozen=True):
+    pin: Annotated[str, msgspec.Meta(pattern=r"^\w+$")]  # the start of the model's checksum
+    names: dict[int, str]  # by segment number
     list_digest: str  # of the pinned customer list
-    next_number: int  # no pinned baseline has used this number or a higher one
-
-    @property
-    def folder(self) -> Path:
-        return folder_of(self.pin)
-
-    @property
-    def customers(self) -> Path:
-        """The `id` and `segment` of each customer at the pin."""
-        path = self.folder / "customers.parquet"
-        if not path.exists() or digest([path]) != self.list_digest:
-            raise UserError(f"{path} is missing or damaged. {PULL}")
-        return path
-
-    def name(self, number: int) -> str:
-        return self.names.get(str(number), "")
-
-    def model(self) -> Model:
-        model = Model.open(self.folder / "model.json", PULL)
-        if not self.pins(model):
-            raise UserError(f"{self.folder} does not hold the pinned model. {PULL}")
-        return model
-
-    def pins(self, model: Model) -> bool:
-        return self.pin == pin_of(model)
-
-    def save(self) -> None:
-        write_json(INDEX, {"format": FORMAT} | asdict(self))
-
-
-def folder_of(pin: str) -> Path:
-    return paths.BASELINE / f"pin-{pin}"
+    next_number: int
 
 
 def pin_of(model: Model) -> str:
     return model.checksum[:PIN_LENGTH]
 
 
-def current() -> Baseline | None:
-    if not INDEX.exists():
-        if any(paths.BASELINE.glob("pin-*.dvc")):
-            raise UserError(f"{INDEX} is missing, though {paths.BASELINE} holds a pin. {RESTORE}")
+def folder_of(project: Project, pin: str) -> Path:
+    return project.baseline / f"pin-{pin}"
+
+
+def save(project: Project, index: Index) -> None:
+    write_json(project.baseline / INDEX, {"format": FORMAT} | to_plain(index))
+
+
+def index(project: Project) -> Index | None:
+    path = project.baseline / INDEX
+    if not path.exists():
+        if any(project.baseline.glob("pin-*.dvc")):
+            raise UserError(f"{path} is missing, though {project.baseline} holds a pin. {RESTORE}")
         return None
-    stored = read_versioned(INDEX, RESTORE)
-    pin, names, next_number = (stored.get(key) for key in ("pin", "names", "next_number"))
-    if not (
-        isinstance(pin, str)
-        and pin.isalnum()
-        and isinstance(next_number, int)
-        and isinstance(names, dict)
-        and all(key.isdecimal() and isinstance(name, str) for key, name in names.items())
-        and next_number > max(map(int, names), default=next_number)
-    ):
-        raise UserError(f"{INDEX} is damaged. {RESTORE}")
-    return Baseline(pin, names, str(stored.get("list_digest")), next_number)
+    try:
+        found = from_plain(read_versioned(path, RESTORE), Index)
+        if found.names and found.next_number > max(found.names):
+            return found
+    except msgspec.ValidationError:
+        pass
+    raise UserError(f"{path} is damaged. {RESTORE}")
 
 
-def names_for(model: Model) -> list[str]:
-    """The names of the model's segments, as the baseline has them now."""
-    baseline = current()
-    pin = baseline.pin if baseline else None
-    if model.baseline != pin and not (baseline and baseline.pins(model)):
+def current(project: Project) -> Baseline | None:
+    if not (found := index(project)):
+        return None
+    folder = folder_of(project, found.pin)
+    model, customers = open_model(folder / MODEL, PULL), folder / CUSTOMERS
+    if pin_of(model) != found.pin:
+        raise UserError(f"{folder} does not hold the pinned model. {PULL}")
+    if not customers.exists() or digest([customers]) != found.list_digest:
+        raise UserError(f"{customers} is missing or damaged. {PULL}")
+    return Baseline(found.pin, model, found.names, found.next_number, customers)
+
+
+def with_names(project: Project, model: Model) -> Model:
+    """The model with its segments' names as the baseline has them now."""
+    found = index(project)
+    pin, names = (found.pin, found.names) if found else (None, {})
+    if pin not in (model.baseline, pin_of(model)):
         raise UserError(
-            f"{paths.MODEL} was numbered under another baseline. Run `dvc repro` first."
+            f"{project.model} was numbered under another baseline. Run `dvc repro` first."
         )
-    return [baseline.name(number) if baseline else "" for number in model.numbers]
+    return replace(model, baseline=pin, names=[names.get(number, "") for number in model.numbers])

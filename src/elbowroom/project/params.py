@@ -1,22 +1,69 @@
-"""Reading params.yaml."""
+"""Reading and writing params.yaml, with the library that DVC reads it with."""
 
 from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
 
 from elbowroom.config import Config
 from elbowroom.errors import UserError
-from elbowroom.records import from_user
+from elbowroom.records import from_user, to_plain
 
 
-def read(path: Path = Path("params.yaml")) -> Config:
-    # DVC's own reader: PyYAML would take `no` for false and 010 for 8.
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
+def read(path: Path) -> Config:
     try:
         config = from_user(YAML(typ="safe").load(path), Config)
         config.data.check()
     except FileNotFoundError:
-        raise UserError(f"There is no {path} here. Run this in the project's folder.") from None
+        raise UserError(f"There is no {path}. Run this in the project's folder.") from None
     except (UserError, YAMLError) as error:
         raise UserError(f"{path}: {error}") from None
     return config
+
+
+def _inline(value: Any) -> Any:
+    """On one line, where the key's comment can stay beside it."""
+    if not isinstance(value, list | dict):
+        return value
+    inline: Any = CommentedSeq(value) if isinstance(value, list) else CommentedMap(value)
+    inline.fa.set_flow_style()
+    return inline
+
+
+def editor() -> YAML:
+    """Keeps comments and quotes."""
+    yaml = YAML()
+    yaml.width, yaml.preserve_quotes = 10**6, True
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.representer.add_representer(
+        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    return yaml
+
+
+def write(path: Path, config: Config, commented: str) -> None:
+    """`commented` is a params.yaml whose comments are kept."""
+    yaml = editor()
+    document = yaml.load(commented)
+    for key, value in to_plain(config).items():
+        if isinstance(value, dict):
+            document[key].update({name: _inline(each) for name, each in value.items()})
+        else:
+            document[key] = value
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        yaml.dump(document, file)
+
+
+def add_new_keys(path: Path, commented: str) -> None:
+    """With their defaults, since `dvc exp run -S` sets only keys that are there."""
+    yaml, defaults = editor(), to_plain(Config())
+    document, template = yaml.load(path), yaml.load(commented)
+    for name, section in template.items():
+        for key in section if isinstance(section, dict) and name in document else []:
+            if key not in document[name]:
+                own, comment = document[name], section.ca.items[key][2].value.strip()
+                own.insert(len(own) - 1, key, _inline(defaults[name][key]), comment)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        yaml.dump(document, file)

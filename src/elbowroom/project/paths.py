@@ -1,20 +1,45 @@
 """Where a project keeps its files. dvc.yaml names the same places."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-INTERIM = Path("data/interim")
-CUSTOMERS = INTERIM / "customers"
-SCALING = INTERIM / "scaling.json"
-SOLUTIONS = INTERIM / "solutions.json"
-LABELS = INTERIM / "labels"
-CHANGES = INTERIM / "changes.json"
-EVIDENCE = INTERIM / "evidence.json"
+from elbowroom import environment
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.storage import temporary
 
-MODEL = Path("data/processed/model.json")
-ASSIGNMENTS = Path("data/processed/assignments.csv")
-DROPPED = Path("data/processed/dropped.csv")
-SEGMENTS = Path("data/processed/segments.csv")
-REPORT = Path("data/processed/report.html")
 
-BASELINE = Path("data/baseline")
-METRICS = Path("metrics")
+class Project:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.params = root / "params.yaml"
+        self.pipeline = root / "dvc.yaml"
+        self.metrics = root / "metrics"
+        self.raw = root / "data/raw"
+        self.baseline = root / "data/baseline"
+
+        self.interim = root / "data/interim"
+        self.dataset = self.interim / "customers"
+        self.encoder = self.interim / "scaling.json"
+        self.curve = self.interim / "solutions.json"
+        self.labels = self.interim / "labels"
+        self.fit = self.interim / "fit.json"
+        self.summary = self.interim / "summary.json"
+        self.evidence = self.interim / "evidence.json"
+
+        processed = root / "data/processed"
+        self.dropped = processed / "dropped.csv"
+        self.model = processed / "model.json"
+        self.assignments = processed / "assignments.csv"
+        self.segments = processed / "segments.csv"
+        self.report = processed / "report.html"
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    @contextmanager
+    def workspace(self, job: str) -> Iterator[Workspace]:
+        """In the project: /tmp is often small, and not shared by workers."""
+        with temporary(self.interim.absolute() / job) as folder:
+            folder.mkdir()
+            yield environment.workspace(folder)

@@ -1,62 +1,66 @@
-"""What commands ask of the project that they run in."""
+"""What commands ask of git and DVC."""
 
-import argparse
+import os
+import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from elbowroom.project import paths
-from elbowroom.config import Data
-from elbowroom.data.export import check_ending
 from elbowroom.errors import UserError
-from elbowroom.project import baseline
 from elbowroom.model.model import Model
+from elbowroom.model.stored import open_model
+from elbowroom.project import baseline, version
+from elbowroom.project.paths import Project
 
-READING = ("encoding", "sheet", "decimal", "day_first", "date_format")
-
-
-def with_options(data: Data, arguments: argparse.Namespace) -> Data:
-    """The data parameters, with those that the command line gives."""
-    given = {key: getattr(arguments, key) for key in READING}
-    data = replace(data, **{key: value for key, value in given.items() if value is not None})
-    data.check_reading()
-    return data
+UP_TO_FIT = ["load", "standardise", "elbow", "fit"]
+# Inside a git hook, these would point git at another repository.
+ELSEWHERE = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
 
 
-def check_out(out: Path, *inputs: Path) -> None:
-    check_ending(out)
-    for kept in (
-        *inputs,
-        paths.BASELINE,
-        paths.METRICS,
-        paths.INTERIM,
-        paths.ASSIGNMENTS,
-        paths.SEGMENTS,
-        paths.DROPPED,
-    ):
-        if out.resolve().is_relative_to(kept.resolve()) or (
-            out.exists() and kept.exists() and out.samefile(kept)
-        ):
-            raise UserError(f"Writing {out} would change {kept}. Name another file with -o.")
+def _attempt(project: Project, *command: str) -> subprocess.CompletedProcess[str]:
+    if not shutil.which("git"):
+        raise UserError("git is not installed, and DVC needs it. Install git and run this again.")
+    environment = {key: value for key, value in os.environ.items() if key not in ELSEWHERE}
+    options: dict[str, Any] = {"capture_output": True, "encoding": "utf-8", "errors": "replace"}
+    return subprocess.run(command, cwd=project.root, env=environment, **options)
+
+
+def run(project: Project, *command: str) -> str:
+    done = _attempt(project, *command)
+    if done.returncode:
+        raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip()}")
+    return done.stdout
+
+
+def start(project: Project, inputs: list[str]) -> None:
+    """The user's files go to DVC and the rest to git, where experiments need a first commit."""
+    run(project, "git", "init", "--quiet")
+    if inputs:
+        run(project, sys.executable, "-m", "dvc", "add", *inputs)
+    run(project, "git", "add", "--all")
+    author = []
+    if _attempt(project, "git", "var", "GIT_COMMITTER_IDENT").returncode:
+        author = ["-c", "user.name=elbowroom init", "-c", "user.email="]
+    run(project, "git", *author, "commit", "--quiet", "--message", "Start the segmentation project")
 
 
 @contextmanager
-def current_results() -> Iterator[tuple[Any, Model]]:
+def current_results(project: Project) -> Iterator[tuple[Any, Model]]:
     """The locked DVC repository and its model, unless the stages up to `fit` have work to do."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo, lock_repo
 
-    model, pinned = Model.open(paths.MODEL), baseline.current()
+    version.require_current(project)
+    model, pinned = open_model(project.model), baseline.index(project)
     try:
-        with Repo() as repo, lock_repo(repo):
-            stale = repo.status(["load", "standardise", "elbow", "fit"])
+        with Repo(str(project.root)) as repo, lock_repo(repo):
+            stale = repo.status(UP_TO_FIT)
             # Pinning itself changes the baseline, but not the segments.
-            only_the_pin = [{"changed deps": {str(paths.BASELINE): "modified"}}]
-            if pinned and pinned.pins(model) and stale.get("fit") == only_the_pin:
-                del stale["fit"]
+            if pinned and pinned.pin == baseline.pin_of(model):
+                only_the_pin = [{"changed deps": {str(project.baseline): "modified"}}]
+                stale = {stage: why for stage, why in stale.items() if why != only_the_pin}
             if stale:
                 raise UserError(
                     f"The results are out of date ({', '.join(stale)}). Run `dvc repro` first."

@@ -1,37 +1,26 @@
-"""Solve k = 1 … k_max, and suggest a k."""
+"""Solve k = 1 … k_max."""
 
-from elbowroom.project import paths
 from elbowroom.config import Config
-from elbowroom.display import number, progress, table
-from elbowroom.kmeans.knee import suggest
-from elbowroom.kmeans.solver import Solver
+from elbowroom.display import number, table
+from elbowroom.features.encoder import Encoder
+from elbowroom.model import fitting
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.project.paths import Project
+from elbowroom.project.results import open_dataset, open_record
 from elbowroom.storage import write_csv, write_json
-from elbowroom.features.blocks import standardised
-from elbowroom.project.stages import inputs
 
 
-def run(params: Config) -> None:
-    with standardised(inputs.customers(), inputs.scaling(), "elbow") as rows:
-        curve = list(
-            progress(
-                Solver(rows, params.settings).curve(params.elbow.k_max), "elbow", params.elbow.k_max
-            )
-        )
-    sse = {k: round(solution.sse, 6) for k, solution in enumerate(curve, 1)}
-    suggested = suggest([solution.sse for solution in curve], rows.n)
-
-    # Without the iterations, which depend on the path: the same centres give the same bytes.
-    keys = "centres", "sizes", "sse", "converged"
-    write_json(
-        paths.SOLUTIONS, [{key: getattr(solution, key) for key in keys} for solution in curve]
-    )
-    write_csv(paths.METRICS / "elbow.csv", ["k", "sse"], sse.items())
-    write_json(
-        paths.METRICS / "elbow.json",
-        {"suggested_k": suggested, "sse": {f"k{k}": value for k, value in sse.items()}},
-    )
+def run(config: Config, project: Project, work: Workspace) -> None:
+    dataset, encoder = open_dataset(project), open_record(project.encoder, Encoder)
+    curve = fitting.search(dataset, encoder, config.settings, config.elbow.k_max, work)
+    sse = {k: round(best.sse, 6) for k, best in enumerate(curve.solutions, 1)}
+    write_json(project.curve, curve)
+    write_csv(project.metrics / "elbow.csv", ["k", "sse"], sse.items())
+    by_k = {f"k{k}": value for k, value in sse.items()}
+    write_json(project.metrics / "elbow.json", {"suggested_k": curve.suggested_k, "sse": by_k})
 
     print(table(["k", "SSE"], [(k, number(value)) for k, value in sse.items()]))
-    if len(curve) < params.elbow.k_max:
-        print(f"The curve ends at k = {len(curve)}, the number of distinct rows.")
-    print(f"The curve bends at k = {suggested}." if suggested else "The curve has no clear elbow.")
+    if len(sse) < config.elbow.k_max:
+        print(f"The curve ends at k = {len(sse)}, the number of distinct rows.")
+    if curve.suggested_k:
+        print(f"The curve bends at k = {curve.suggested_k}.")

@@ -1,115 +1,45 @@
 """Judge the segments, and gather all figures for the report."""
 
-import math
-
-import numpy as np
-
-from elbowroom.project import paths
-from elbowroom.evidence import census, quality, rules, views
-from elbowroom.evidence.stability import verdict
 from elbowroom.config import Config
-from elbowroom.display import percent, table
-from elbowroom.kmeans.sample import Sample
-from elbowroom.storage import scratch, write_csv, write_json
-from elbowroom.model.assign import assign
-from elbowroom.model.model import Model
-from elbowroom.evidence.sums import add_up
-from elbowroom.project.stages import inputs
+from elbowroom.display import percent, score, table
+from elbowroom.evidence.evaluation import evaluate
+from elbowroom.evidence.evidence import verdict
+from elbowroom.model.curve import Curve
+from elbowroom.model.stored import open_model
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.project.paths import Project
+from elbowroom.project.results import open_dataset, open_record
+from elbowroom.report.run import Fit
+from elbowroom.storage import write_csv, write_json
+
+HEADER = ["segment", "name", "stability", "verdict", "silhouette"]
 
 
-def run(params: Config) -> None:
-    customers, model, curve = inputs.customers(), Model.open(paths.MODEL), inputs.solutions()
-    scaling, centres, k = model.scaling, np.array(model.centres), len(model.centres)
-    sums = add_up(customers, k)
-    sample = quality.representatives(customers, model)
-    assigned, weights = assign(sample.rows, scaling, centres), sample.weights
-    labels, kept = assigned.labels, ~assigned.aside
-
-    fitted = Sample(
-        assigned.rows[kept],
-        weights[kept],
-        sample.whole,
-        (sample.chances * np.ones(len(kept)))[kept],
-    )
-    judged = quality.judge(
-        fitted, [solution.centres for solution in curve] + [centres] * (k > len(curve))
-    )
-    ours = judged[min(k, len(judged)) - 1]
-    verdicts = [verdict(figure) for figure in ours.stabilities]
-    by_k = [
-        [
-            i,
-            round(solution.sse, 6),
-            found.silhouette,
-            found.least_stability if i > 1 else None,
-            int(solution.sizes.min()),
-        ]
-        for i, (solution, found) in enumerate(zip(curve, judged, strict=False), 1)
-    ]
-
-    # Under `share` the segments differ in mix, not in amounts, and so must the rules.
-    shares = scaling.transform == "share" and len(scaling.shared or scaling.varying) == len(
-        scaling.varying
-    )
-    values = 100 * scaling.shape(sample.rows) if shares else sample.rows[:, scaling.varying]
-    names = [customers.features[j] + " share" * shares for j in scaling.varying]
-    accuracy = rules.accuracy(values, weights, labels, k)
+def run(config: Config, project: Project, work: Workspace) -> None:
+    dataset, model = open_dataset(project), open_model(project.model)
+    curve, best = open_record(project.curve, Curve), open_record(project.fit, Fit).best
+    evidence = evaluate(dataset, model.encoder, curve, best, project.labels.absolute(), work)
+    quality, rows, shown = evidence.quality, [], []
+    for place in model.order:
+        stability, silhouette = quality.stabilities[place], quality.silhouettes[place]
+        segment = model.numbers[place], model.names[place]
+        rows.append([*segment, stability, verdict(stability), silhouette])
+        shown.append([*segment, score(stability), verdict(stability), score(silhouette)])
     metrics = {
-        "silhouette": ours.silhouette,
-        "least_stability": ours.least_stability,
-        "rule_accuracy": accuracy and round(accuracy, 4),
+        "silhouette": quality.silhouette,
+        "least_stability": quality.least_stability,
+        "rule_accuracy": evidence.rule_accuracy,
     }
-
-    typical = math.sqrt(
-        math.fsum(assigned.distance[kept] ** 2 * weights[kept]) / math.fsum(weights[kept])
-    )
-    with scratch("evaluate") as spill:
-        counted = census.take(customers, model, typical, spill)
-    evidence = {
-        "sampled": None if sample.whole else len(weights),
-        "means": [sums.means(place) for place in range(k)],
-        "stabilities": ours.stabilities,
-        "verdicts": verdicts,
-        "silhouettes": ours.silhouettes,
-        "by_k": by_k,
-        "rules": rules.described(values, weights, labels, k, names, "%" * shares),
-        "plane": views.plane(fitted.rows, fitted.weights, ours.labels, centres),
-        "boxes": views.boxes(sample.rows, weights, labels, k),
-        "splits": views.splits([found.labels for found in judged[: len(curve)]], fitted.weights),
-        "negative": bool(sample.rows.min() < 0),
-    }
-    write_json(paths.EVIDENCE, metrics | evidence | counted)
-
-    header = ["segment", "name", "stability", "verdict", "silhouette"]
-    lines = [
-        [
-            model.numbers[p],
-            model.names[p],
-            ours.stabilities[p],
-            verdicts[p],
-            ours.silhouettes[p],
-        ]
-        for p in model.order
+    by_k = [
+        [q.k, q.sse, q.silhouette, q.least_stability if q.k > 1 else None, min(q.sizes)]
+        for q in evidence.by_k
     ]
-    write_json(paths.METRICS / "quality.json", metrics)
-    write_csv(paths.METRICS / "quality.csv", header, lines)
-    write_csv(
-        paths.METRICS / "choice.csv",
-        ["k", "sse", "silhouette", "least_stability", "smallest"],
-        by_k,
-    )
+    write_json(project.evidence, evidence)
+    write_json(project.metrics / "quality.json", metrics)
+    write_csv(project.metrics / "quality.csv", HEADER, rows)
+    columns = ["k", "sse", "silhouette", "least_stability", "smallest"]
+    write_csv(project.metrics / "choice.csv", columns, by_k)
 
-    print(
-        table(
-            header,
-            [
-                [
-                    "" if cell is None else f"{cell:.2f}" if isinstance(cell, float) else cell
-                    for cell in line
-                ]
-                for line in lines
-            ],
-        )
-    )
-    if accuracy is not None:
-        print(f"Rules by hand place {percent(accuracy)} of unseen customers rightly.")
+    print(table(HEADER, shown))
+    if evidence.rule_accuracy is not None:
+        print(f"Rules by hand place {percent(evidence.rule_accuracy)} of unseen customers rightly.")

@@ -1,99 +1,54 @@
 """Take the solution for k, number its segments, and save the model."""
 
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from elbowroom.project import paths
-from elbowroom.arrays import Array
 from elbowroom.config import Config
-from elbowroom.data.parts import Part
-from elbowroom.display import percent, progress
-from elbowroom.kmeans.solution import size_ranks
-from elbowroom.kmeans.solver import Solver
+from elbowroom.display import percent
 from elbowroom.errors import counted
-from elbowroom.storage import atomic, scratch, write_csv, write_json
+from elbowroom.features.encoder import Encoder
+from elbowroom.job.fit import fit
+from elbowroom.model import fitting, stored
+from elbowroom.model.curve import Curve
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.project import baseline
-from elbowroom.model import drift
-from elbowroom.model import labels
-from elbowroom.model.assign import assign
-from elbowroom.features.blocks import sample_of, standardised
-from elbowroom.history.comparison import Comparison
-from elbowroom.history.matching import renumber
-from elbowroom.model.model import Model
-from elbowroom.features.encoder import Scaling
-from elbowroom.history.changes import changes_in_words
-from elbowroom.project.stages import inputs
+from elbowroom.project.paths import Project
+from elbowroom.project.results import open_dataset, open_record
+from elbowroom.report.run import Fit
+from elbowroom.storage import atomic, write_csv, write_json
 
 
-def _label(part: Part, scaling: Scaling, centres: Array, folder: Path) -> Array:
-    assigned = assign(part.values(), scaling, centres, part)
-    labels.save(folder, part, assigned.labels, assigned.aside)
-    return np.bincount(assigned.labels, minlength=len(centres))
-
-
-def run(params: Config) -> None:
-    k, data, pinned = params.k, params.data, baseline.current()
-    old = pinned.model() if pinned else None
-    customers, scaling, curve = inputs.customers(), inputs.scaling(), inputs.solutions()
-    with standardised(customers, scaling, "fit") as rows:
-        solver = Solver(rows, params.settings)
-        starts = list(progress(solver.plain_runs(k), "starts", params.n_init))
-        best = curve[k - 1] if k <= len(curve) else solver.solve(k)
-    del rows, solver  # their bounds are the stage's largest use of memory
-
-    with atomic(paths.LABELS) as folder:
-        folder.mkdir()
-        sizes = customers.spread().total(_label, scaling, best.centres, folder.absolute())
-    ranks = size_ranks(sizes, best.centres)
-    numbers: list[int] = ranks.tolist()
-    changes: dict[str, Any] | None = None
-    if pinned and old:
-        with scratch("fit") as spill:
-            comparison = Comparison(old, customers, data, paths.LABELS.absolute(), k, spill)
-            numbers, changes = renumber(pinned, comparison, ranks)
-    sample = sample_of(customers, drift.SAMPLE)
-    Model(
-        id=data.id,
-        missing=data.missing,
-        lines=data.lines,
-        learned=customers.learned,
-        scaling=scaling,
-        centres=best.centres.tolist(),
-        numbers=numbers,
-        names=[pinned.name(number) if pinned else "" for number in numbers],
-        sizes=sizes.tolist(),
-        baseline=pinned.pin if pinned else None,
-        profile=drift.profile(
-            sample, assign(sample.rows, scaling, best.centres).distance, customers.rows
-        ),
-    ).save(paths.MODEL)
-    write_json(paths.CHANGES, changes)
-
-    ends, explained = [round(start.sse, 6) for start in starts], 1 - best.sse / curve[0].sse
+def _metrics(fitted: Fit, ends: list[float]) -> dict[str, Any]:
     metrics = {
-        "segments": k,
-        "sse": round(best.sse, 6),
-        "explained": round(explained, 6),
-        "converged": best.converged,
+        "segments": len(fitted.best.centres),
+        "sse": round(fitted.best.sse, 6),
+        "explained": round(fitted.explained, 6),
+        "converged": fitted.best.converged,
         "starts": {"best_sse": min(ends), "worst_sse": max(ends)},
     }
-    if changes:
-        counts = {key: len(changes[key]) for key in ("new", "vanished")}
-        metrics["baseline"] = {"changed_share": changes["changed"]} | counts
-    write_json(paths.METRICS / "fit.json", metrics)
-    write_csv(
-        paths.METRICS / "starts.csv",
-        ["start", "sse", "iterations"],
-        [(i, ends[i], start.iterations) for i, start in enumerate(starts)],
-    )
+    if changes := fitted.changes:
+        counts = {"new": len(changes.new), "vanished": len(changes.vanished)}
+        metrics["baseline"] = {"changed_share": changes.changed, **counts}
+    return metrics
 
-    print(
-        f"{counted(k, 'segment')}: SSE {best.sse:,.3f}, {percent(max(explained, 0))} of the "
-        "variance explained."
-    )
+
+def run(config: Config, project: Project, work: Workspace) -> None:
+    pinned, dataset = baseline.current(project), open_dataset(project)
+    encoder, curve = open_record(project.encoder, Encoder), open_record(project.curve, Curve)
+    starts = fitting.plain_starts(dataset, encoder, config.settings, config.k, work)
+    best = fitting.solve(dataset, encoder, curve, config.settings, config.k, work)
+    with atomic(project.labels) as labels:
+        labels.mkdir()
+        model, fitted = fit(dataset, encoder, curve, best, config.data, pinned, labels, work)
+    stored.save(project.model, model)
+    write_json(project.fit, fitted)
+    ends = [round(start.sse, 6) for start in starts]
+    write_json(project.metrics / "fit.json", _metrics(fitted, ends))
+    rows = [(i, ends[i], start.iterations) for i, start in enumerate(starts)]
+    write_csv(project.metrics / "starts.csv", ["start", "sse", "iterations"], rows)
+
+    explained = f"{percent(max(fitted.explained, 0))} of the variance explained"
+    print(f"{counted(model.k, 'segment')}: SSE {best.sse:,.3f}, {explained}.")
     if not best.converged:
         print("The run stopped at search.max_iter before it converged. Raise that limit.")
-    for sentence in changes_in_words(changes) if changes else []:
-        print(sentence)
+    if fitted.changes:
+        print(*fitted.changes.sentences(), sep="\n")

@@ -2,30 +2,30 @@
 
 from pathlib import Path
 
-from elbowroom.project import paths
 from elbowroom.config import Config
 from elbowroom.data.loading import load, open_table
 from elbowroom.errors import UserError, counted
-from elbowroom.storage import atomic, scratch
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.project import baseline
+from elbowroom.project.paths import Project
+from elbowroom.storage import atomic
 
 # `dvc exp apply` puts back an experiment's input, and DVC has no copy of an edit that it never saw.
 KEEP_EDITS = 'If you edit the file, keep the edit: run `dvc add "{0}"` and commit "{0}.dvc".'
 
 
-def run(params: Config) -> None:
-    if pinned := baseline.current():
-        pinned.model()  # says to pull; DVC, before `fit`, would only say that data is missing
-    data = params.data
+def run(config: Config, project: Project, work: Workspace) -> None:
+    baseline.current(project)  # says to pull; DVC would only say that data is missing
+    data = config.data
     try:
-        with scratch("load") as spill, atomic(paths.CUSTOMERS) as folder:
-            customers = load(open_table(data, spill), data, folder, spill, dropped=paths.DROPPED)
-            customers.save(folder)
+        with atomic(project.dataset) as folder:
+            dataset = load(open_table(data, work), data, folder, work, dropped=project.dropped)
+            dataset.save(folder)
     except UserError as error:
         if not Path(f"{data.path}.dvc").exists():
             raise
         raise UserError(f"{error}\n{KEEP_EDITS.format(data.path)}") from None
-    print(f"Loaded {counted(len(customers.features), 'feature')} from {customers.source}.")
-    print(customers.books, *customers.notices, sep="\n")
-    if customers.books.left_out:
-        print(f"{paths.DROPPED.as_posix()} lists the rows left out.")
+    print(f"Loaded {counted(len(dataset.features), 'feature')} from {dataset.source}.")
+    print(dataset.books, *dataset.notices, sep="\n")
+    if dataset.books.left_out:
+        print(f"{project.relative(project.dropped)} lists the rows left out.")

@@ -1,26 +1,21 @@
-"""Learn the scaling."""
+"""Learn how each feature is shaped and scaled."""
 
-from dataclasses import asdict
-
-from elbowroom.project import paths
 from elbowroom.config import Config
-from elbowroom.errors import TooFewRows, counted, quoted
-from elbowroom.storage import scratch, write_json
-from elbowroom.features.encoder import distinct_rows, learn
-from elbowroom.project.stages import inputs
+from elbowroom.errors import counted, quoted
+from elbowroom.features.learning import learn, require_rows
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.project.paths import Project
+from elbowroom.project.results import open_dataset
+from elbowroom.storage import write_json
 
 
-def run(params: Config) -> None:
-    customers = inputs.customers()
-    with scratch("standardise") as spill:
-        scaling = learn(
-            customers, params.standardise.transform, params.standardise.set_aside, spill
-        )
-    # `fit` checks this too, but only after `elbow` has overwritten its metrics.
-    if (distinct := distinct_rows(customers, scaling, params.k)) < params.k:
-        raise TooFewRows(params.k, distinct, customers.source)
-    write_json(paths.SCALING, asdict(scaling))
-    print(f"Standardised {counted(len(scaling.used), 'feature')}.")
-    for j, name in enumerate(customers.features):
-        if j not in scaling.used:
+def run(config: Config, project: Project, work: Workspace) -> None:
+    dataset = open_dataset(project)
+    encoder = learn(dataset, config.standardise, work)
+    # `fit` would refuse too, but only after `elbow` has overwritten its metrics.
+    require_rows(dataset, encoder, config.k)
+    write_json(project.encoder, encoder)
+    print(f"Standardised {counted(len(encoder.used), 'feature')}.")
+    for j, name in enumerate(dataset.features):
+        if j not in encoder.used:
             print(f"{quoted(name)} is constant, so it does not affect the segments.")
