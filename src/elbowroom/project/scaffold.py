@@ -1,129 +1,88 @@
-"""A new project's files, made from this repository's own."""
+"""Making a new project from the template."""
 
-import json
-import os
-import re
 import shutil
-import subprocess
-import sys
-from importlib import metadata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from elbowroom import __version__
-from elbowroom.project import paths
+from elbowroom.config import Config
 from elbowroom.errors import UserError
-from elbowroom.storage import write_text
+from elbowroom.project import params, repository, requirements
+from elbowroom.project.paths import Project
+from elbowroom.storage import remove, write_text
 
-PACKAGE = Path(__file__).parents[1]
-# A wheel carries copies (see pyproject.toml); a checkout has the originals.
-TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").exists() else PACKAGE.parents[1]
-SHARED = [
-    "dvc.yaml",
-    "stage.py",
-    ".gitignore",
-    ".gitattributes",
-    ".dvcignore",
-    ".dvc/config",
-    ".ci/regenerate",
-]
-EXAMPLE = ["data/raw/wholesale.csv", "data/raw/README.md"]
-OWN = {"project-readme.md": "README.md", "project-workflow.yml": ".github/workflows/regenerate.yml"}
-
-
-def _inline(value: Any) -> Any:
-    """On one line, where the key's comment can stay beside it."""
-    if not isinstance(value, list | dict):
-        return value
-    inline = CommentedSeq(value) if isinstance(value, list) else CommentedMap(value)
-    inline.fa.set_flow_style()
-    return inline
+TEMPLATE = Path(__file__).with_name("template")
+WORKFLOW = ".github/workflows/regenerate.yml"
+# Each of a project's files, and its template. `upgrade` rewrites the generated ones.
+GENERATED = {
+    "dvc.yaml": "dvc.yaml.j2",
+    "stage.py": "stage.py.j2",
+    ".gitignore": "gitignore.j2",
+    ".gitattributes": "gitattributes",
+    ".dvcignore": "dvcignore",
+    ".ci/regenerate": "regenerate",
+    WORKFLOW: "regenerate.yml.j2",
+}
+SEEDED = {"README.md": "README.md", ".dvc/config": "dvc-config", ".dvc/.gitignore": "dvc-gitignore"}
+EXAMPLE = {"data/raw/wholesale.csv": "wholesale.csv", "data/raw/README.md": "wholesale.md"}
 
 
-def write_params(folder: Path, data: dict[str, Any]) -> Any:
-    yaml = YAML()
-    yaml.width = 10**6
-    yaml.representer.add_representer(
-        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+def render(template: str, example: bool = False, own_code: bool = False) -> str:
+    """`example` is a project on the Wholesale table; `own_code` one with elbowroom's source."""
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATE),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
-    settings = yaml.load(TEMPLATE / "params.yaml")
-    settings["data"].update({key: _inline(value) for key, value in data.items()})
-    yaml.dump(settings, folder / "params.yaml")
-    return YAML(typ="safe").load(folder / "params.yaml")
+    values = {"example": example, "own_code": own_code, "version": __version__}
+    return environment.get_template(template).render(values)
 
 
-def _origin(folder: Path) -> str:
-    """Where pip can get this very elbowroom. Its bare name would fetch a stranger's package."""
-    origin = json.loads(metadata.distribution("elbowroom").read_text("direct_url.json") or "{}")
-    url = origin.get("url", "")
-    if "vcs_info" in origin:
-        return f"elbowroom @ {origin['vcs_info']['vcs']}+{url}@{origin['vcs_info']['commit_id']}"
-    wheel = Path(url2pathname(urlparse(url).path))
-    if url.startswith("file:") and wheel.suffix == ".whl" and wheel.exists():
-        (folder / "vendor").mkdir()
-        shutil.copyfile(wheel, folder / "vendor" / wheel.name)
-        return f"./vendor/{wheel.name}"
-    return f"elbowroom @ {url or 'file:///path/to/elbowroom'}"
+@contextmanager
+def new_folder(given: Path, data: object) -> Iterator[Project]:
+    """An empty project, of which nothing is left if the work on it fails."""
+    folder = given.resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UserError(f"{given} exists and is not empty. Name a new folder.")
+    if isinstance(data, Path) and folder.is_relative_to(data.resolve()):
+        raise UserError(f"{given} is inside the data. Name a folder elsewhere.")
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield Project(folder)
+    except BaseException:
+        for path in made[-1:] or folder.iterdir():
+            remove(path)
+        raise
 
 
-def _requirements(folder: Path) -> str:
-    needs = [need for need in metadata.requires("elbowroom") or [] if "extra ==" not in need]
-    names = [re.split(r"[<>=;\s]", need)[0] for need in needs]
-    lines = [
-        "# Where elbowroom comes from. For CI this must be a git URL, or a wheel in this "
-        "repository.",
-        _origin(folder),
-        "# The versions that made the results. Changing one reruns every stage.",
-        f"elbowroom=={__version__}",
-        *(f"{name}=={metadata.version(name)}" for name in names),
-    ]
-    return "\n".join(lines) + "\n"
+def copy_input(file: Path, project: Project) -> Path:
+    # DVC reads ${…} in a path as a parameter, and git reads some signs as patterns.
+    signs = (sign for sign in file.resolve().name if sign.isprintable())
+    name = "".join("_" if sign in '${}[]*?\\"' else sign for sign in signs)
+    copy = project.raw / Path(name).with_suffix(file.suffix)
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    if file.is_dir():
+        shutil.copytree(file, copy)
+    else:
+        shutil.copyfile(file, copy)
+    return copy
 
 
-def write_files(folder: Path, example: bool) -> None:
-    for name in SHARED + EXAMPLE * example:
-        text = (TEMPLATE / name).read_text("utf-8")
-        if name == "dvc.yaml":
-            text = text.replace("      - src/elbowroom\n", "")
-        if name == ".gitignore":
-            text = text.partition("\n# Only for elbowroom's own")[0]
-            text = text if example else re.sub(r"!/data/raw/.*\n", "", text)
-        write_text(folder / name, text)
-    for source, name in OWN.items():
-        write_text(folder / name, Path(__file__).with_name(source).read_text("utf-8"))
-    write_text(folder / "requirements.txt", _requirements(folder))
-    write_text(folder / paths.BASELINE / ".gitkeep", "")
-    write_text(folder / ".dvc/.gitignore", "/config.local\n/tmp\n/cache\n")
-
-
-def _run(folder: Path, *command: str, check: bool = True) -> bool:
-    # Inside a git hook, these would point git at another repository.
-    environment = {
-        k: v
-        for k, v in os.environ.items()
-        if k not in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
-    }
-    done = subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
-    )
-    if check and done.returncode:
-        raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip()}")
-    return not done.returncode
-
-
-def start_tracking(folder: Path, data: str | None) -> None:
-    """The user's file goes to DVC and the rest to git, where experiments need a first commit."""
-    if not shutil.which("git"):
-        raise UserError("git is not installed, and DVC needs it. Install git and run this again.")
-    _run(folder, "git", "init", "--quiet")
-    if data:
-        _run(folder, sys.executable, "-m", "dvc", "add", data)
-    _run(folder, "git", "add", "--all")
-    known = _run(folder, "git", "var", "GIT_COMMITTER_IDENT", check=False)
-    author = [] if known else ["-c", "user.name=elbowroom init", "-c", "user.email="]
-    _run(folder, "git", *author, "commit", "--quiet", "--message", "Start the segmentation project")
+def finish(project: Project, config: Config | None) -> None:
+    """Write the files and make the first commit. Without parameters, it is the example."""
+    example = config is None
+    for name, template in (GENERATED | SEEDED | (EXAMPLE if example else {})).items():
+        write_text(project.root / name, render(template, example))
+    write_text(project.root / "requirements.txt", requirements.text(project.root))
+    write_text(project.baseline / ".gitkeep", "")
+    if config:
+        params.write(project.params, config, render("params.yaml.j2"))
+    else:
+        write_text(project.params, render("params.yaml.j2"))
+    repository.start(project, [config.data.path] if config else [])

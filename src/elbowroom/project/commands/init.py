@@ -1,73 +1,36 @@
 """`elbowroom init`: a ready project, on the user's file or on the example."""
 
 import argparse
-import shutil
-from contextlib import chdir
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
-from elbowroom.project import scaffold
-from elbowroom.project.repository import with_options
-from elbowroom.config import Data
-from elbowroom.data.loading import open_table
+from elbowroom.config import Config, Data
 from elbowroom.errors import UserError
-from elbowroom.storage import remove, scratch
-from elbowroom.proposal import propose
-from elbowroom.proposal.trial import load_somehow
-from elbowroom.read import open_source
-from elbowroom.records import to_plain
+from elbowroom.job import start
+from elbowroom.project import scaffold
+from elbowroom.project.commands.options import with_reading
+from elbowroom.project.paths import Project
 
 
-def _adopt(file: Path, folder: Path, arguments: argparse.Namespace) -> dict[str, Any]:
-    """Copy the file into the project, and propose its `data` parameters."""
-    given = with_options(Data(str(file)), arguments)
-    spill = folder / "spill"
-    spill.mkdir()
-    source = open_source(given, [], spill)
-    proposal = propose(source, given)
-    remove(spill)
-    # DVC reads ${…} in a path as a parameter, and git reads some signs as patterns.
-    name = "".join(
-        "_" if sign in '${}[]*?\\"' else sign for sign in file.resolve().name if sign.isprintable()
-    )
-    path = Path("data/raw") / Path(name).with_suffix(file.suffix)
-    (folder / path).parent.mkdir(parents=True)
-    (shutil.copytree if file.is_dir() else shutil.copyfile)(file, folder / path)
-
-    data = replace(proposal.data, path=path.as_posix())
-    print(f"{source.name}:", proposal, sep="\n")
-    try:
-        data.check()
-        with chdir(folder), scratch("init") as spill:
-            trial = load_somehow(open_table(data, spill), data, spill)
-        data = trial.data
-        print("", trial.dataset.books, *trial.dataset.notices, *trial.notices, sep="\n")
-    except UserError as error:
-        print(f"`dvc repro` will stop until this is settled: {error}")
-    return dict(to_plain(data))
-
-
-def _build(folder: Path, arguments: argparse.Namespace) -> None:
-    data = _adopt(arguments.data, folder, arguments) if arguments.data else {}
-    scaffold.write_params(folder, data)
-    scaffold.write_files(folder, example=not data)
-    scaffold.start_tracking(folder, data.get("path"))
+def _adopt(file: Path, project: Project, arguments: argparse.Namespace) -> Config:
+    """Propose the parameters for the file, and copy it into the project."""
+    with project.workspace("init") as work:
+        source, proposal = start.look(with_reading(Data(str(file)), arguments), work)
+        print(f"{source.name}:", proposal, "", sep="\n")
+        config, copy = Config(data=proposal.data), scaffold.copy_input(file, project)
+        try:
+            begun = start.start(source, config, work)
+            config = begun.config
+            print(begun)
+        except UserError as error:
+            print(f"`dvc repro` will stop until this is settled: {error}")
+            print(f"The project's own copy of the file is {project.relative(copy)}.")
+    return replace(config, data=replace(config.data, path=project.relative(copy)))
 
 
 def run(arguments: argparse.Namespace) -> None:
-    folder = arguments.folder.resolve()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{arguments.folder} exists and is not empty. Name a new folder.")
-    if arguments.data and folder.is_relative_to(arguments.data.resolve()):
-        raise UserError(f"{arguments.folder} is inside the data. Name a folder elsewhere.")
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        _build(folder, arguments)
-    except BaseException:
-        for path in made[-1:] or folder.iterdir():
-            remove(path)
-        raise
-    print(f"\nThe project is ready. Check params.yaml, then run `dvc repro` in {arguments.folder}.")
+    folder, file = arguments.folder, arguments.data
+    with scaffold.new_folder(folder, file) as project:
+        scaffold.finish(project, _adopt(file, project, arguments) if file else None)
+    print(f"\nThe project is ready. Check params.yaml, then run `dvc repro` in {folder}.")

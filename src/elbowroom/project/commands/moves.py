@@ -6,37 +6,37 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from elbowroom.project import params
-from elbowroom.project import paths
-from elbowroom.project.repository import check_out, current_results
 from elbowroom.data import database
-from elbowroom.data.dataset import Dataset
 from elbowroom.data.export import export
 from elbowroom.display import table
 from elbowroom.errors import UserError, counted, quoted
-from elbowroom.storage import scratch
-from elbowroom.read.source import PART_ROWS
-from elbowroom.project import baseline
-from elbowroom.history.comparison import list_today, same_ids
 from elbowroom.history.changes import title
+from elbowroom.history.comparison import list_today, same_ids
+from elbowroom.project import baseline, params
+from elbowroom.project.commands.options import check_out
+from elbowroom.project.paths import Project
+from elbowroom.project.repository import current_results
+from elbowroom.project.results import open_dataset
+from elbowroom.read.source import PART_ROWS
 
 
 def run(arguments: argparse.Namespace) -> None:
-    out, pinned = arguments.out, baseline.current()
-    check_out(out, Path(params.read().data.path))
+    project = Project(Path())
+    out, pinned = arguments.out, baseline.current(project)
+    check_out(project, out, Path(params.read(project.params).data.path))
     if not pinned:
         raise UserError("There is no baseline to compare with. Make one with `elbowroom pin`.")
-    old = pinned.model()
-    with current_results() as (_, model), scratch("moves") as spill:
+    old = pinned.model
+    with current_results(project) as (_, model), project.workspace("moves") as work:
         if not (old.id and model.id):
             raise UserError(
                 f"{'This run' if old.id else 'The baseline'} has no data.id, and row numbers "
                 "are not identities. Set data.id, run `dvc repro`, and pin again."
             )
-        today = (
-            Dataset.open(paths.CUSTOMERS).spread().map(list_today, paths.LABELS.absolute(), spill)
+        today = work.spread(open_dataset(project).parts).map(
+            list_today, project.labels.absolute(), work.folder()
         )
-        with database.connect(spill, earlier=[pinned.customers], today=today) as db:
+        with database.connect(work.scratch, earlier=[pinned.customers], today=today) as db:
             db.rows(
                 f"""CREATE VIEW moves AS
                     SELECT coalesce(today.id, earlier.id) AS id, earlier.segment AS "before",

@@ -14,23 +14,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from elbowroom.project import paths
-from elbowroom.project.repository import current_results
-from elbowroom.data.dataset import Dataset
 from elbowroom.data.export import export
 from elbowroom.display import table
-from elbowroom.errors import UserError, quoted
-from elbowroom.storage import atomic, digest, remove
-from elbowroom.project import baseline
+from elbowroom.errors import UserError, listed, quoted
 from elbowroom.model import labels
-from elbowroom.project.baseline import Baseline
 from elbowroom.model.model import Model
+from elbowroom.project import baseline
+from elbowroom.project.paths import Project
+from elbowroom.project.repository import current_results
+from elbowroom.project.results import open_dataset
+from elbowroom.storage import atomic, digest, remove
 
 LONGEST_NAME = 80
 
 
-def _given(pairs: list[str]) -> dict[str, str]:
-    given: dict[str, str] = {}
+def _given(pairs: list[str]) -> dict[int, str]:
+    given: dict[int, str] = {}
     for pair in pairs:
         number, equals, name = (piece.strip() for piece in pair.partition("="))
         if not equals or not number.isdecimal():
@@ -39,16 +38,18 @@ def _given(pairs: list[str]) -> dict[str, str]:
             raise UserError(
                 f"The name {quoted(name)} must be one line of {LONGEST_NAME} characters at most."
             )
-        if given.setdefault(str(int(number)), name) != name:
+        if given.setdefault(int(number), name) != name:
             raise UserError(f"--name gives segment {number} two names. Keep one.")
     return given
 
 
-def _names(numbers: list[str], before: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+def _names(numbers: list[int], before: dict[int, str], given: dict[int, str]) -> dict[int, str]:
     """Every segment's name. None is lost unless the user drops it or hands it on."""
     for number, name in given.items():
         if number not in numbers and (name or number not in before):
-            raise UserError(f"There is no segment {number}. The segments are {', '.join(numbers)}.")
+            raise UserError(
+                f"There is no segment {number}. The segments are {listed(list(map(str, numbers)))}."
+            )
     for number, name in before.items():
         if name and number not in numbers and number not in given and name not in given.values():
             raise UserError(
@@ -62,73 +63,77 @@ def _names(numbers: list[str], before: dict[str, str], given: dict[str, str]) ->
     return names
 
 
-def _store(folder: Path, model: Model) -> str:
+def _store(project: Project, folder: Path, model: Model) -> str:
     """Write the pin's files, and return the customer list's digest."""
     numbers = np.array(model.numbers, np.int32)
-    listed = (
-        pa.record_batch({"id": part.ids(), "segment": numbers[labels.load(paths.LABELS, part)[0]]})
-        for part in Dataset.open(paths.CUSTOMERS).parts
+    rows = (
+        pa.record_batch(
+            {"id": part.ids(), "segment": numbers[labels.load(project.labels, part)[0]]}
+        )
+        for part in open_dataset(project).parts
     )
-    export(folder / "customers.parquet", listed)
-    with atomic(folder / "model.json") as copy:
-        shutil.copyfile(paths.MODEL, copy)
-    return digest([folder / "customers.parquet"])
+    export(folder / baseline.CUSTOMERS, rows)
+    with atomic(folder / baseline.MODEL) as copy:
+        shutil.copyfile(project.model, copy)
+    return digest([folder / baseline.CUSTOMERS])
 
 
-def _tracker(pin: str) -> Path:
-    return baseline.folder_of(pin).with_suffix(".dvc")
+def _tracker(project: Project, pin: str) -> Path:
+    return baseline.folder_of(project, pin).with_suffix(".dvc")
 
 
-def _pending_tracker(pin: str) -> Path:
+def _pending_tracker(project: Project, pin: str) -> Path:
     """Its name until the index is saved. Under the final one, the index would seem to be lost."""
-    return paths.BASELINE / f"pending-{pin}.dvc"
+    return project.baseline / f"pending-{pin}.dvc"
 
 
-def _track(repo: Any, pin: str) -> None:
+def _track(project: Project, repo: Any, pin: str) -> None:
     """`dvc add`, except that neither the pin's files nor its .dvc file are ever half written."""
     from dvc.utils.serialize import dump_yaml
 
-    tracker = _tracker(pin) if _tracker(pin).exists() else _pending_tracker(pin)
+    tracker = (
+        _tracker(project, pin)
+        if _tracker(project, pin).exists()
+        else _pending_tracker(project, pin)
+    )
     stage = repo.stage.create(
         single_stage=True,
         validate=False,
         fname=str(tracker.absolute()),
-        wdir=str(paths.BASELINE.absolute()),
-        outs=[baseline.folder_of(pin).name],
+        wdir=str(project.baseline.absolute()),
+        outs=[baseline.folder_of(project, pin).name],
     )
     stage.add_outs(relink=False)
     with atomic(tracker) as temporary:
         dump_yaml(temporary, stage.dumpd())
 
 
-def _keep_only_the_current_pin() -> None:
+def _keep_only_the_current_pin(project: Project) -> None:
     kept = set()
-    if pinned := baseline.current():
-        if _pending_tracker(pinned.pin).exists():
-            _pending_tracker(pinned.pin).replace(_tracker(pinned.pin))
-        kept = {pinned.folder, _tracker(pinned.pin)}
+    if pinned := baseline.index(project):
+        if _pending_tracker(project, pinned.pin).exists():
+            _pending_tracker(project, pinned.pin).replace(_tracker(project, pinned.pin))
+        kept = {baseline.folder_of(project, pinned.pin), _tracker(project, pinned.pin)}
     # Trackers go first: DVC stops at one whose folder is missing.
     for pattern in "pending-*.dvc", "pin-*.dvc", "pin-*":
-        for path in set(paths.BASELINE.glob(pattern)) - kept:
+        for path in set(project.baseline.glob(pattern)) - kept:
             remove(path)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    given = _given(arguments.name)
-    with current_results() as (repo, model):
-        before = baseline.current()
-        names = _names(
-            [str(number) for number in sorted(model.numbers)], before.names if before else {}, given
-        )
+    project, given = Project(Path()), _given(arguments.name)
+    with current_results(project) as (repo, model):
+        before = baseline.index(project)
+        names = _names(sorted(model.numbers), before.names if before else {}, given)
         next_number = max(model.numbers) + 1
         if before:
             next_number = max(next_number, before.next_number)
         pin = baseline.pin_of(model)
         try:
-            list_digest = _store(baseline.folder_of(pin), model)
-            _track(repo, pin)
-            Baseline(pin, names, list_digest, next_number).save()
+            list_digest = _store(project, baseline.folder_of(project, pin), model)
+            _track(project, repo, pin)
+            baseline.save(project, baseline.Index(pin, names, list_digest, next_number))
         finally:
-            _keep_only_the_current_pin()
+            _keep_only_the_current_pin(project)
     print(table(["segment", "name"], names.items()))
     print("Pinned. Run `dvc repro`, commit data/baseline with the results, and `dvc push`.")
