@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import tempfile
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -12,17 +11,19 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from elbowroom.project import params
-from elbowroom.project import paths
-from elbowroom.project import stages
 from elbowroom.config import Data
-from elbowroom.data.dataset import Dataset
+from elbowroom.features.encoder import Encoder
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.project import params, stages
+from elbowroom.project.paths import Project as Paths
+from elbowroom.project.results import open_dataset, open_record
+from elbowroom.project.stages.running import run_stage
 from elbowroom.proposal import propose
 from elbowroom.proposal.trial import load_somehow
 from elbowroom.read import open_source
 from elbowroom.records import to_plain
-from elbowroom.project.stages import inputs
 
+paths = Paths(Path())
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"
 CASES = DATA / "cases"
@@ -100,13 +101,13 @@ class Project:
 
     def run(self, *names):
         for name in names or FIVE:
-            import_module(f"elbowroom.project.stages.{name}").run(params.read())
+            run_stage(name, Path())
         return self
 
     def load(self, content, name="customers.csv", **data):
         """The loaded table as a frame, indexed by id."""
         self.use(content, name, **{"describe": []} | data).run("load")
-        self.customers = customers = Dataset.open(paths.CUSTOMERS)
+        self.customers = customers = open_dataset(paths)
         ids = [id_ for part in customers.parts for id_ in part.ids().to_pylist()]
         return pd.DataFrame(
             np.vstack([part.values() for part in customers.parts]), ids, customers.features
@@ -121,7 +122,9 @@ class Project:
             source = open_source(Data(name), [], Path(scratch))
             self.proposal = propose(source, Data(name))
             self.set(data=to_plain(self.proposal.data))
-            self.data = load_somehow(source, params.read().data, Path(scratch)).data
+            self.data = load_somehow(
+                source, params.read(paths.params).data, Workspace(Path(scratch))
+            ).data
         return self.load(None, name, **to_plain(self.data))
 
     @property
@@ -129,7 +132,8 @@ class Project:
         return {reason: entry.rows for reason, entry in self.customers.books.left_out.items()}
 
     def standardised(self):
-        return np.vstack([inputs.scaling().fitted(part) for part in inputs.customers().parts])
+        encoder = open_record(paths.encoder, Encoder)
+        return np.vstack([encoder.fitted(part) for part in open_dataset(paths).parts])
 
     def shell(self, *command, **options):
         return shell(self.folder, *command, **options)
@@ -140,12 +144,12 @@ class Project:
     def csv(self, name):
         return pd.read_csv(self.folder / f"metrics/{name}.csv")
 
-    def assignments(self, name=paths.ASSIGNMENTS):
+    def assignments(self, name=paths.assignments):
         return pd.read_csv(
             self.folder / name, dtype={"id": str}, keep_default_na=False, index_col="id"
         )
 
     def results(self):
         """The bytes that must not depend on where or how the work ran."""
-        files = [*sorted((self.folder / "metrics").iterdir()), self.folder / paths.MODEL]
+        files = [*sorted((self.folder / "metrics").iterdir()), self.folder / paths.model]
         return {file.name: file.read_bytes() for file in files}

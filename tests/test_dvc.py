@@ -8,11 +8,10 @@ from importlib import import_module
 
 import pytest
 import yaml
-from support import ROOT, Project, shell
+from support import ROOT, Project, paths, shell
 
-from elbowroom.project import params
-from elbowroom.project import stages
-from elbowroom.project.scaffold import SHARED
+from elbowroom.project import params, stages
+from elbowroom.project.scaffold import GENERATED, render
 
 
 def rerun(output):
@@ -27,7 +26,7 @@ def clone(tmp_path):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     (folder / ".dvc").mkdir()
     own = "requirements.txt", "params.yaml", ".dvc/.gitignore"
-    for name in *SHARED, *own:
+    for name in *(set(GENERATED) - {".github/workflows/regenerate.yml"}), ".dvc/config", *own:
         shutil.copy(ROOT / name, folder / name)
     project = Project(folder).set(elbow={"k_max": 5})
     project.shell("git", "init")
@@ -53,7 +52,7 @@ def test_experiments_rerun_and_show_only_what_changed(clone):
     assert rerun(clone.shell("dvc", "exp", "run", "summarise", "-S", "k=4")) == ["fit", "summarise"]
     assert {"sse", "segments", "largest"} <= changed() and "sse.k4" not in changed()
 
-    stage = clone.folder / "src/elbowroom/stages/summarise.py"
+    stage = clone.folder / "src/elbowroom/project/stages/summarise.py"
     stage.write_text(stage.read_text().replace('"largest"', '"biggest"'))
     clone.shell("dvc", "exp", "run", "summarise", "--temp", "--name", "own-code", "-S", "n_init=3")
     assert "biggest" in clone.shell("dvc", "metrics", "diff", "HEAD", "own-code")
@@ -75,7 +74,7 @@ def test_regeneration_check_passes_on_a_clone_and_can_fail(clone, tmp_path):
 def test_every_parameter_that_a_stage_reads_is_declared(project):
     """A stage gets only what it declares, and fails if it touches the rest."""
     project.set(elbow={"k_max": 2})
-    read = params.read()
+    read = params.read(paths.params)
     for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].items():
         # standardise reads k only to refuse a table early; its output does not depend on it.
         declared = set(stage.get("params", [])) | ({"k"} if name == "standardise" else set())
@@ -85,10 +84,19 @@ def test_every_parameter_that_a_stage_reads_is_declared(project):
             continue
         if declared >= {"seed", "n_init", "search"}:
             allowed["settings"] = read.settings
-        import_module(f"elbowroom.project.stages.{name}").run(type("Declared", (), allowed))
+        with paths.workspace(name) as work:
+            module = import_module(f"elbowroom.project.stages.{name}")
+            module.run(type("Declared", (), allowed), paths, work)
         assert "${" not in stage["cmd"] and all(
             (project.folder / out).exists() for out in stage.get("outs", [])
         )
+
+
+def test_this_repository_is_made_from_the_template():
+    for name in "dvc.yaml", ".gitignore", ".gitattributes", ".dvcignore", ".ci/regenerate":
+        assert (ROOT / name).read_text() == render(GENERATED[name], example=True, own_code=True)
+    assert (ROOT / "params.yaml").read_text() == render("params.yaml.j2")
+    assert (ROOT / "data/raw/wholesale.csv").read_text() == render("wholesale.csv")
 
 
 def test_a_project_runs_only_with_its_pinned_version(repository):

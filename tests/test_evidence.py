@@ -6,12 +6,11 @@ import pandas as pd
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_samples
-from support import FEATURES, FIVE, scaled, spenders, spending, wholesale
+from support import FEATURES, FIVE, paths, scaled, spenders, spending, wholesale
 
-from elbowroom.project import paths
 from elbowroom.evidence import rules
+from elbowroom.model.stored import open_model
 from elbowroom.storage import read_json
-from elbowroom.model.model import Model
 
 
 def evaluated(project, table, k=5):
@@ -27,14 +26,14 @@ def test_silhouette_and_medians_are_exact_also_with_repeated_rows(project):
     assert quality.silhouette.tolist() == pytest.approx(
         widths.groupby(labels).mean().tolist(), abs=1e-6
     )
-    evidence, order = read_json(paths.EVIDENCE), Model.open(paths.MODEL).order
+    evidence, order = read_json(paths.evidence), open_model(paths.model).order
     assert (
-        np.array(evidence["medians"])[order].tolist()
+        np.array([found["by_segment"] for found in evidence["medians"]]).T[order].tolist()
         == table[FEATURES].groupby(labels).median().to_numpy().tolist()
     )
-    assert evidence["overall_medians"] == table[FEATURES].median().tolist()
+    assert [found["overall"] for found in evidence["medians"]] == table[FEATURES].median().tolist()
     assert (
-        np.array(evidence["describe"]["Region"]["counts"])[order].tolist()
+        np.array(evidence["breakdowns"][1]["counts"])[order].tolist()
         == pd.crosstab(labels, table.Region.to_numpy()).to_numpy().tolist()
     )
 
@@ -43,7 +42,7 @@ def test_a_sample_keeps_small_segments(project):
     table = spenders(14_000)
     table.loc[:11, FEATURES] += 200_000
     X, labels, quality = evaluated(project, table, 3)
-    assert (labels == 2).sum() == 12 and read_json(paths.EVIDENCE)["sampled"] < 7000
+    assert (labels == 2).sum() == 12 and read_json(paths.evidence)["sampled"] < 7000
     widths = pd.Series(silhouette_samples(X, labels)).groupby(labels).mean()
     assert quality.silhouette.tolist() == pytest.approx(widths.tolist(), abs=0.03)
     assert quality.stability[2] == 1
@@ -68,9 +67,9 @@ def test_slices_of_one_cloud_are_not_stable(project):
 def test_rules_find_a_round_threshold(offset):
     X = spending(2000, 2) + offset
     labels, weights = (X[:, 1] > offset + 1000).astype(int), np.ones(2000)
-    found = rules.described(X, weights, labels, 2, ["Milk", "Fresh"], "")
+    found = rules.described(list(map(rules.Term, ["Milk", "Fresh"], X.T)), weights, labels, 2)
     cut = f"{offset + 1000:,.0f}"
-    assert [(rule["conditions"], rule["right"]) for rule in found] == [
+    assert [(rule.conditions, rule.right) for rule in found] == [
         ([f"Fresh at most {cut}"], 1),
         ([f"Fresh above {cut}"], 1),
     ]
@@ -78,4 +77,9 @@ def test_rules_find_a_round_threshold(offset):
 
 def test_rule_accuracy_is_measured_on_unseen_customers():
     labels = np.random.default_rng(1).integers(10, size=60)
-    assert rules.accuracy(spending(60), np.ones(60), labels, 10) < 0.25
+    assert (
+        rules.accuracy(
+            [rules.Term("", column) for column in spending(60).T], np.ones(60), labels, 10
+        )
+        < 0.25
+    )

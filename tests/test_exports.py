@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import CASES, wholesale
+from support import CASES, paths, wholesale
 
-from elbowroom.project import paths
 from elbowroom.errors import UserError
 
 EXPECTED = pd.read_csv(CASES / "EXPECTED.tsv", sep="\t", dtype={"column": str})
@@ -263,7 +262,7 @@ def test_the_books_tie_to_the_source(project, capsys):
     for line in "read 240 16,218.00", "counted 204 13,686.50", "left out: skipped 36 2,531.50":
         assert line.split() in said
     lines = pd.read_csv(CASES / "cancelled_orders.csv")
-    assert pd.read_csv(paths.DROPPED).to_dict("list") == {
+    assert pd.read_csv(paths.dropped).to_dict("list") == {
         "row": (lines.index[lines.Status == "Cancelled"] + 2).tolist(),
         "reason": ["skipped"] * 36,
     }

@@ -7,9 +7,8 @@ import sys
 import time
 
 import pytest
-from support import FIVE, spenders
+from support import FIVE, paths, spenders
 
-from elbowroom.project import paths
 from elbowroom.errors import UserError
 from elbowroom.storage import write_text
 
@@ -86,5 +85,5 @@ def test_two_commands_at_once(finished):
     processes = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [process.wait() for process in processes] == [0, 0]
     assert finished.assignments("out.csv").segment.equals(
-        finished.assignments(paths.ASSIGNMENTS).segment
+        finished.assignments(paths.assignments).segment
     )

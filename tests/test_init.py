@@ -8,9 +8,9 @@ import pytest
 from support import FEATURES, OUTSIDE, Project, needs_outside_files, shell, wholesale
 from test_lines import LINES, invoices
 
-from elbowroom.project import params
 from elbowroom.config import Data
 from elbowroom.errors import UserError
+from elbowroom.project import params
 from elbowroom.proposal import propose
 from elbowroom.read import open_source
 from elbowroom.records import to_plain

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pytest
 from dvc.repo import Repo
-from support import Project, shell
+from support import Project, paths, shell
 
-from elbowroom.project import paths
-from elbowroom.project.commands import pin
 from elbowroom.project import baseline
+from elbowroom.project.commands import pin
 
 UP_TO_FIT = ["load", "standardise", "elbow", "fit"]
 
@@ -30,17 +29,17 @@ def pin_as(name):
 
 
 def pinned_name():
-    pinned = baseline.current()
+    pinned = baseline.current(paths)
     if pinned is None:
         return None
-    assert pinned.pins(pinned.model()) and pinned.customers.exists()
+    assert pinned.pin == baseline.pin_of(pinned.model) and pinned.customers.exists()
     return pinned.name(0)
 
 
 def is_tidy():
-    pinned = baseline.current()
-    own = {"baseline.json", pinned.folder.name, f"{pinned.folder.name}.dvc"} if pinned else set()
-    return {path.name for path in paths.BASELINE.glob("[!.]*")} == own
+    pinned = baseline.current(paths)
+    own = {"baseline.json", f"pin-{pinned.pin}", f"pin-{pinned.pin}.dvc"} if pinned else set()
+    return {path.name for path in paths.baseline.glob("[!.]*")} == own
 
 
 def state(folder):

@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from support import CASES, FEATURES, spenders, spending, wholesale
+from support import CASES, FEATURES, paths, spenders, spending, wholesale
 
-from elbowroom.project import paths
 from elbowroom.data import layout
 from elbowroom.errors import UserError
 
@@ -85,7 +84,7 @@ def test_a_report_of_customers(
 
     table = adopted(project, monkeypatch, written(rows, separator, title), block)
     assert table.index.tolist() == ids and table.to_numpy().tolist() == values.tolist()
-    assert len(pd.read_csv(paths.DROPPED)) == len(rows) - 1 - len(ids)
+    assert len(pd.read_csv(paths.dropped)) == len(rows) - 1 - len(ids)
 
 
 @given(date_form=st.sampled_from(["%Y-%m-%d", "%d.%m.%y", "%m/%d/%Y", "%d %b %Y"]), **FORMS)
@@ -158,4 +157,4 @@ def test_a_row_without_figures_is_not_filled_with_medians(project):
     table = wholesale(ids=True)
     table.loc[3, FEATURES] = None
     assert "C0003" not in project.load(table, id="Customer", missing="median").index
-    assert paths.DROPPED.read_text() == "row,reason\n5,no figures\n"
+    assert paths.dropped.read_text() == "row,reason\n5,no figures\n"

@@ -6,9 +6,8 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from support import DATA, FEATURES, FIVE, Project, wholesale
+from support import DATA, FEATURES, FIVE, Project, paths, wholesale
 
-from elbowroom.project import paths
 from elbowroom.errors import UserError
 from elbowroom.history.overlap import match
 
@@ -51,7 +50,7 @@ def test_a_year_of_refreshes(repository):
 
     assert "out of date" in pin(project, ok=False)
     project.shell("dvc", "repro", "report")
-    assert "What changed" in paths.REPORT.read_text("utf-8")
+    assert "What changed" in paths.report.read_text("utf-8")
     assert "0 (Cafés)" in project.shell("elbowroom", "moves", "-o", "moves.csv")
     both = pd.concat({"before": first, "after": project.assignments().segment}, axis=1).sort_index()
     assert pd.read_csv("moves.csv", index_col="id").equals(both[both.before != both.after])
@@ -79,7 +78,7 @@ def test_pinning_again_drops_no_name_and_reuses_no_number(repository):
     project.shell("git", "add", "--all")
     tracked = project.shell("git", "ls-files", "data/baseline").split()
     assert sorted(name.rpartition(".")[2] for name in tracked) == ["dvc", "gitkeep", "json"]
-    [folder] = [path for path in paths.BASELINE.iterdir() if path.is_dir()]
+    [folder] = [path for path in paths.baseline.iterdir() if path.is_dir()]
     shutil.rmtree(folder)
     with pytest.raises(UserError, match="dvc pull"):
         project.run("fit")
@@ -87,7 +86,7 @@ def test_pinning_again_drops_no_name_and_reuses_no_number(repository):
 
 @pytest.fixture
 def pinned(project):
-    shutil.copytree(DATA / "format-1", paths.BASELINE)
+    shutil.copytree(DATA / "format-1", paths.baseline)
     return project.use(wholesale(ids=True), id="Customer").set(elbow={"k_max": 1})
 
 
@@ -171,7 +170,7 @@ def test_matching_is_one_to_one_and_needs_half():
     ],
 )
 def test_damaged_baseline(pinned, change, message):
-    index = paths.BASELINE / "baseline.json"
+    index = paths.baseline / "baseline.json"
     index.write_text(json.dumps(json.loads(index.read_bytes()) | change))
     with pytest.raises(UserError, match=message):
         pinned.run()

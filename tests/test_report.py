@@ -2,9 +2,8 @@ import shutil
 
 import pandas as pd
 import pytest
-from support import FEATURES, spending, wholesale
+from support import FEATURES, paths, spending, wholesale
 
-from elbowroom.project import paths
 from elbowroom.project import stages
 
 SECTIONS = ["verdict", "segments", "pictures", "rules", "choice", "review", "origin"]
@@ -14,7 +13,7 @@ ODD = ["<script>alert(1)</script>", "$x$", "売上", "a & b", "{{ 7 * 7 }}", "1.
 
 def report(project):
     project.run(*(name for name in stages.NAMES if name != "crosscheck"))
-    return paths.REPORT.read_text("utf-8")
+    return paths.report.read_text("utf-8")
 
 
 def test_verdict_on_wholesale(project):
@@ -40,7 +39,7 @@ def test_opens_offline_and_shows_names_as_typed(project):
     table = wholesale().rename(columns=dict(zip(FEATURES, ODD, strict=True)))
     table = table.assign(Region="<img src=x>", Customer=[f"<b>{i}" for i in range(440)])
     report(project.use(table, features=ODD, id="Customer").set(elbow={"k_max": 5}))
-    address, troubles, requests = (project.folder / paths.REPORT).as_uri(), [], []
+    address, troubles, requests = (project.folder / paths.report).as_uri(), [], []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page()

@@ -10,9 +10,7 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances
-from support import FEATURES, FIVE, ROOT, Project, scaled, wholesale
-
-from elbowroom.project import paths
+from support import FEATURES, FIVE, ROOT, Project, paths, scaled, wholesale
 
 LISTED = 12
 
@@ -48,8 +46,8 @@ def cells(html):
 
 def drawn(run):
     """The pictures' figures, by segment number. The page holds them only as shapes."""
-    evidence = json.loads((run.project.folder / paths.EVIDENCE).read_bytes())
-    numbers = np.array(json.loads((run.project.folder / paths.MODEL).read_bytes())["numbers"])
+    evidence = json.loads((run.project.folder / paths.evidence).read_bytes())
+    numbers = np.array(json.loads((run.project.folder / paths.model).read_bytes())["numbers"])
     boxes, centres = np.array(evidence["boxes"]), np.array(evidence["plane"]["centres"])
     return boxes[numbers.argsort()], centres[numbers.argsort()]
 
@@ -59,9 +57,11 @@ def run(tmp_path_factory):
     project, table = Project(tmp_path_factory.mktemp("report")), wholesale(ids=True)
     (project.folder / "params.yaml").write_bytes((ROOT / "params.yaml").read_bytes())
     with chdir(project.folder):
-        project.use(table, id="Customer").set(elbow={"k_max": 2}).run(*FIVE, "evaluate", "report")
+        project.use(table, id="Customer", value=FEATURES).set(elbow={"k_max": 2}).run(
+            *FIVE, "evaluate", "report"
+        )
     return Run(
-        (project.folder / paths.REPORT).read_text("utf-8"),
+        (project.folder / paths.report).read_text("utf-8"),
         table.set_index("Customer")[FEATURES],
         project.assignments().segment.to_numpy(),
         project.csv("quality").set_index("segment").stability,

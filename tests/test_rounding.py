@@ -5,9 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from support import FEATURES, ROOT, spenders, wholesale
+from support import FEATURES, ROOT, paths, spenders, wholesale
 
-from elbowroom.project import paths
 from elbowroom.evidence.rounding import step_for
 
 ROUND_STEPS = np.array([digit * 10.0**power for power in range(-6, 9) for digit in (1, 2, 5)])
@@ -15,7 +14,7 @@ ROUND_STEPS = np.array([digit * 10.0**power for power in range(-6, 9) for digit 
 
 def run(project, table, k=3, **data):
     project.use(table, **data).set(k=k, elbow={"k_max": 1}).run()
-    return project.csv("segments"), pd.read_csv(paths.SEGMENTS)
+    return project.csv("segments"), pd.read_csv(paths.segments)
 
 
 def means(segments):
@@ -79,4 +78,4 @@ def test_steps_at_the_borders():
 def test_the_public_example_keeps_its_exact_means(project):
     project.set(elbow={"k_max": 1}).run()
     committed = (ROOT / "metrics/segments.csv").read_bytes()
-    assert (paths.METRICS / "segments.csv").read_bytes() == paths.SEGMENTS.read_bytes() == committed
+    assert (paths.metrics / "segments.csv").read_bytes() == paths.segments.read_bytes() == committed

@@ -4,14 +4,11 @@ import sys
 
 import pytest
 from numpy._core._multiarray_umath import __cpu_dispatch__
-from support import FEATURES, spenders, wholesale
+from support import FEATURES, paths, spenders, wholesale
 
-from elbowroom.project import paths
 from elbowroom.project import stages
 
-ALL = "from elbowroom import params, stages; from importlib import import_module\n" + (
-    "for name in stages.NAMES: import_module('elbowroom.project.stages.' + name).run(params.read())"
-)
+ALL = f"from elbowroom import cli\nfor name in {stages.NAMES}: assert not cli.main(['stage', name])"
 
 
 def repeated(n):
@@ -53,7 +50,7 @@ def test_same_bytes(project, monkeypatch, case):
     project.shell(sys.executable, "-c", ALL, ELBOWROOM_THREADS="2", **other_cpu)
     assert project.results() == results
     assert [file for file, content in every_file().items() if files[file] != content] == []
-    assert project.folder / paths.REPORT in files
+    assert project.folder / paths.report in files
 
     monkeypatch.setenv("ELBOWROOM_THREADS", "7")
     project.use(table.sample(frac=1, random_state=0)).run(*stages.NAMES[:-1])

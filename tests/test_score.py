@@ -6,17 +6,16 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from support import DATA, FEATURES, spending, wholesale
+from support import DATA, FEATURES, paths, spending, wholesale
 from test_lines import DATA as LINES
 from test_lines import TEXT
 
-from elbowroom.project import paths
 from elbowroom.kmeans.sample import draw
 from elbowroom.kmeans.table import Table
-from elbowroom.project import baseline
 from elbowroom.model import drift
 from elbowroom.model.assign import assign
-from elbowroom.model.model import Model
+from elbowroom.model.stored import open_model
+from elbowroom.project import baseline
 
 
 def score(project, table, *options, out="out.csv", ok=True):
@@ -47,8 +46,8 @@ def test_training_file_gets_its_assignments_in_any_column_order(project):
 
 def test_distances_and_formats(trained):
     table = wholesale(ids=True).replace({"Customer": {"C0000": "=1+1", "C0001": "007"}})
-    model = Model.open(paths.MODEL)
-    rows = model.scaling.apply(table[FEATURES].to_numpy(float))[0]
+    model = open_model(paths.model)
+    rows = model.encoder.apply(table[FEATURES].to_numpy(float))[0]
     lengths = np.linalg.norm(rows[:, None] - np.array(model.centres)[model.order], axis=2)
     near, second = np.sort(lengths)[:, :2].T
     for out, read in (
@@ -92,12 +91,12 @@ def test_lapsed_customers_do_not_look_recent(project):
 
 def findings(model, values):
     sample = draw(Table.of(np.asarray(values, float)), drift.SAMPLE)
-    distance = assign(sample.rows, model.scaling, model.centres).distance
+    distance = assign(sample.rows, model.encoder, model.centres).distance
     return drift.findings(model.profile, FEATURES, sample, distance, len(values))
 
 
 def test_drift_names_the_feature(trained):
-    model, table = Model.open(paths.MODEL), wholesale()[FEATURES]
+    model, table = open_model(paths.model), wholesale()[FEATURES]
     for factor in 100, 0.5:
         said = " ".join(findings(model, table * factor))
         assert all(f"'{name}': the median is {factor} times" in said for name in FEATURES)
@@ -115,7 +114,7 @@ def test_drift_names_the_feature(trained):
 )
 def test_drift_is_quiet_on_samples_of_the_training_data(project, values):
     project.use(pd.DataFrame(values, columns=FEATURES), describe=[]).set(elbow={"k_max": 1}).run()
-    model, rng = Model.open(paths.MODEL), np.random.default_rng(0)
+    model, rng = open_model(paths.model), np.random.default_rng(0)
     for size in 1, 5, 20, 100, 440, 2000:
         assert sum(bool(findings(model, rng.choice(values, size))) for _ in range(500)) <= 5
 
@@ -130,14 +129,14 @@ def test_drift_is_quiet_on_samples_of_the_training_data(project, values):
     ],
 )
 def test_damaged_and_newer_models(trained, damage, message):
-    paths.MODEL.write_text(damage(paths.MODEL.read_text()))
+    paths.model.write_text(damage(paths.model.read_text()))
     assert message in score(trained, wholesale(ids=True), ok=False)
 
 
 def test_format_1_still_opens(project):
-    shutil.copytree(DATA / "format-1", paths.BASELINE)
-    paths.MODEL.parent.mkdir()
-    shutil.copy(baseline.current().folder / "model.json", paths.MODEL)
+    shutil.copytree(DATA / "format-1", paths.baseline)
+    paths.model.parent.mkdir()
+    shutil.copy(baseline.current(paths).customers.parent / "model.json", paths.model)
     score(project, wholesale(ids=True))
     scored = project.assignments("out.csv")
     assert scored.segment.value_counts().tolist() == [269, 97, 63, 10, 1]

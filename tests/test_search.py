@@ -17,9 +17,9 @@ import elbowroom
 from elbowroom.kmeans import seeding, thorough
 from elbowroom.kmeans.knee import suggest
 from elbowroom.kmeans.sample import draw
+from elbowroom.kmeans.settings import INITS, Settings
 from elbowroom.kmeans.solver import Solver
 from elbowroom.kmeans.table import Table
-from elbowroom.kmeans.settings import INITS, Settings
 
 
 def best_known(name):

@@ -8,13 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.preprocessing import StandardScaler
-from support import DATA, FEATURES, FIVE, spenders, wholesale
+from support import DATA, FEATURES, FIVE, paths, spenders, wholesale
 
-from elbowroom.project import params
-from elbowroom.project import paths
 from elbowroom.errors import UserError
 from elbowroom.features.transforms import log1p
-from elbowroom.project.stages import inputs
+from elbowroom.project import params
 
 
 def test_default_run(project):
@@ -91,9 +89,7 @@ def test_tiny_and_offset_columns_count_in_full(project, change):
 def test_scaling_equals_scikit_learns(project, transform, shape):
     project.set(standardise={"transform": transform}).run("load", "standardise")
     expected = StandardScaler().fit_transform(shape(wholesale()[FEATURES].to_numpy()))
-    assert inputs.scaling().fitted(inputs.customers().parts[0]) == pytest.approx(
-        expected, abs=1e-12
-    )
+    assert project.standardised() == pytest.approx(expected, abs=1e-12)
 
 
 @given(st.floats(0, 1e100))
@@ -123,7 +119,7 @@ def test_set_aside(project):
 def test_tiny_segments_means_stay_out_of_git(project, capsys):
     project.use(wholesale()).set(elbow={"k_max": 5}).run()
     assert project.csv("segments").mean_Fresh.isna().tolist() == [False] * 4 + [True]
-    assert pd.read_csv(paths.SEGMENTS).mean_Fresh[4] == 36_847
+    assert pd.read_csv(paths.segments).mean_Fresh[4] == 36_847
     assert "36,847" in capsys.readouterr().out
 
 
@@ -144,7 +140,7 @@ def test_spilled_rows_give_the_same_bytes(project, monkeypatch):
     before = project.use(spenders(150_000)).set(k=3, elbow={"k_max": 3}).run().results()
     monkeypatch.setattr("elbowroom.features.blocks.IN_MEMORY", 0)
     assert project.run().results() == before
-    assert not list(paths.INTERIM.glob(".*"))
+    assert not list(paths.interim.glob(".*"))
 
 
 @pytest.mark.parametrize(
@@ -178,5 +174,5 @@ def test_parameters_read_as_dvc_reads_them(project):
         .replace("0.0 ", "1e-2 ")
         .replace("id: null", "id: no")
     )
-    read = params.read()
+    read = params.read(paths.params)
     assert (read.k, read.standardise.set_aside, read.data.id) == (10, 0.01, "no")

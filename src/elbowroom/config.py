@@ -7,8 +7,15 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from elbowroom.errors import UserError, quoted
+from elbowroom.kmeans.settings import (
+    MOST_ITERATIONS,
+    MOST_SEED,
+    MOST_STARTS,
+    Init,
+    Method,
+    Settings,
+)
 from elbowroom.records import Record
-from elbowroom.kmeans.settings import MOST_ITERATIONS, MOST_SEED, MOST_STARTS, Init, Method, Settings
 
 MOST_K = 250
 MOST_FEATURES = 1000

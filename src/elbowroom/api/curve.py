@@ -5,8 +5,8 @@ from typing import Any
 
 from elbowroom.api.inputs import settings_of, table_of
 from elbowroom.kmeans.knee import suggest
-from elbowroom.kmeans.solver import Solver
 from elbowroom.kmeans.settings import MOST_CLUSTERS, whole_number
+from elbowroom.kmeans.solver import Solver
 
 
 @dataclass(frozen=True)

@@ -16,15 +16,16 @@ from sklearn.base import (
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from elbowroom import environment
 from elbowroom.api.inputs import SEED_LIMIT, check_unused, is_dask, settings_of, table_of
 from elbowroom.api.missing import as_floats, finite_floats, refuse_nat
 from elbowroom.arrays import Array
-from elbowroom.parallel import threads
+from elbowroom.errors import TooFewRows, counted
 from elbowroom.kmeans.block import Block, cut, distances, nearest
+from elbowroom.kmeans.settings import MOST_CLUSTERS, Settings, whole_number
 from elbowroom.kmeans.solution import Solution, size_ranks
 from elbowroom.kmeans.solver import Solver
-from elbowroom.errors import TooFewRows, counted
-from elbowroom.kmeans.settings import MOST_CLUSTERS, Settings, whole_number
+from elbowroom.parallel import threads
 
 
 def _label(centres: Array, numbers: Array, rows: Array) -> Array:
@@ -38,6 +39,7 @@ def _measure(centres: Array, rows: Array) -> Array:
 
 
 def _by_blocks(function: Callable[[Array], Array], X: Array) -> Array:
+    environment.set_threads()
     blocks = cut(X, workers=threads.count())
     return np.concatenate(threads.each(function, [block.rows for block in blocks]))
 

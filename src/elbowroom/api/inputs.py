@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from elbowroom import environment
 from elbowroom.api.missing import as_floats, refuse_nat
 from elbowroom.arrays import Array
-from elbowroom.parallel import workers
-from elbowroom.kmeans.block import Block, cut
-from elbowroom.parallel.spread import Spread
-from elbowroom.kmeans.table import Table
 from elbowroom.errors import UserError
+from elbowroom.kmeans.block import Block, cut
 from elbowroom.kmeans.settings import Settings, one_of
+from elbowroom.kmeans.table import Table
+from elbowroom.parallel import workers
+from elbowroom.parallel.spread import Spread
 
 AUTO_STARTS = Settings().n_init
 ALGORITHMS = ("lloyd", "elkan")
@@ -76,11 +77,10 @@ def _dask_blocks(X: Any) -> Spread[Block]:
     from distributed import default_client
 
     chunks = list(X.rechunk({1: -1}).to_delayed().ravel())
+    named = environment.cluster()
     try:
-        client = workers.connect(workers.address()) if workers.address() else default_client()
+        client = named or default_client()
     except ValueError:
-        if workers.address():
-            raise
         return Spread.of(_blocks(list(dask.base.compute(*chunks))))  # no cluster to keep them on
     workers.check(client)
     # A shard for each chunk, so that a persisted chunk stays where it is.
@@ -89,6 +89,7 @@ def _dask_blocks(X: Any) -> Spread[Block]:
 
 
 def table_of(X: Any, sample_weight: Any = None) -> Table:
+    environment.set_threads()
     if not is_dask(X):
         X = _floats(X)
     if X.ndim != 2 or 0 in X.shape:

@@ -1,0 +1,111 @@
+"""What `segment` and `load` give."""
+
+import html
+import warnings
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from msgspec.structs import replace
+
+from elbowroom.api import tables
+from elbowroom.job import score
+from elbowroom.job.tables import segments
+from elbowroom.read.arrow import UNNAMED_INDEX
+from elbowroom.records import from_user, to_plain
+from elbowroom.report.run import Run
+from elbowroom.storage import write_text
+
+
+class Result:
+    """Segments, with all that is known about them.
+
+    Attributes
+    ----------
+    assignments : DataFrame
+        `id` and `segment`, in the input's order.
+    """
+
+    def __init__(self, run: Run, assignments: pd.DataFrame, table: pa.Table | Path) -> None:
+        self._run, self._table, self.assignments = run, table, assignments
+
+    @property
+    def k(self) -> int:
+        return self._run.model.k
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """As params.yaml would hold them."""
+        plain: dict[str, Any] = to_plain(self._run.config)
+        if not isinstance(self._table, Path):
+            plain["data"]["path"] = None
+        return plain
+
+    @property
+    def segments(self) -> pd.DataFrame:
+        """The columns of segments.csv, with exact means, and `stability`."""
+        model, stabilities = self._run.model, self._run.evidence.quality.stabilities
+        header, rows = segments(model, self._run.summary.means)
+        stability = pd.Series([stabilities[place] for place in model.order], dtype=float)
+        return pd.DataFrame(rows, columns=header).assign(stability=stability)
+
+    def score(self, table: Any, *, as_of: date | str | None = None, **reading: Any) -> pd.DataFrame:
+        """Assign other customers, as `elbowroom score` does. Drift is a warning.
+
+        `reading` may give `encoding`, `sheet`, `decimal`, `day_first` and `date_format`.
+        """
+        model = self._run.model
+        if isinstance(table, pd.DataFrame) and model.id == UNNAMED_INDEX and model.id not in table:
+            table = table.rename_axis(UNNAMED_INDEX)
+        day = None if as_of is None else pd.Timestamp(as_of).date()
+        given = tables.kept(table)
+        with tables.as_file(given) as (path, work):
+            data = self._run.config.data
+            if not (
+                isinstance(given, Path) and isinstance(self._table, Path) and given == self._table
+            ):
+                data = replace(data, encoding=None, sheet=None)  # these describe one file
+            data = from_user(to_plain(data) | reading | {"path": path}, type(data), "data")
+            dataset = score.read_like(model, data, work, day)
+            scored = tables.frame(score.scores(model, dataset, work), dataset)
+            said = [str(notice) for notice in dataset.notices if notice.kind == "warning"]
+            if left_out := dataset.books.left_out:
+                counts = ", ".join(f"{entry.rows:,} ({why})" for why, entry in left_out.items())
+                said.append(f"Rows left out: {counts}.")
+            for text in filter(None, [*said, score.drift_of(model, dataset, work)]):
+                warnings.warn(text, stacklevel=2)
+        return scored
+
+    def report(self, path: str | Path) -> Path:
+        """Write the report, one page that opens offline."""
+        from elbowroom.report.page import render
+
+        write_text(Path(path), render(self._run))
+        return Path(path)
+
+    def to_project(self, folder: str | Path) -> Path:
+        """Make a project with these parameters and this table, as `elbowroom init` does."""
+        from elbowroom.project import scaffold
+
+        with scaffold.new_folder(Path(folder), self._table) as project:
+            if isinstance(self._table, Path):
+                path = scaffold.copy_input(self._table, project)
+            else:
+                path = project.raw / "customers.parquet"
+                path.parent.mkdir(parents=True)
+                tables.write(self._table, path)
+            data = replace(self._run.config.data, path=project.relative(path), public=[])
+            scaffold.finish(project, replace(self._run.config, data=data))
+        return Path(folder)
+
+    def _headline(self) -> str:
+        return f"{self._run.dataset.rows:,} customers in {self.k} segments."
+
+    def __repr__(self) -> str:
+        return f"{self._headline()}\n{self.segments.to_string(index=False, max_cols=10)}"
+
+    def _repr_html_(self) -> str:
+        table = self.segments.to_html(index=False, float_format="{:,.2f}".format, na_rep="")
+        return f"<p>{html.escape(self._headline())}</p>{table}"

@@ -1,0 +1,97 @@
+"""The whole job in one call."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from elbowroom.api import tables
+from elbowroom.api.result import Result
+from elbowroom.config import Config, Data
+from elbowroom.evidence.evaluation import evaluate
+from elbowroom.evidence.summary import summarise
+from elbowroom.features.learning import learn, require_rows
+from elbowroom.job import start
+from elbowroom.job.fit import fit
+from elbowroom.job.tables import assignments
+from elbowroom.model import fitting
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.project import baseline
+from elbowroom.project.paths import Project
+from elbowroom.project.results import open_run
+from elbowroom.read import input_digest
+from elbowroom.records import from_user, to_plain
+from elbowroom.report.run import Run
+
+SECTIONS = {
+    "data": Data.__struct_fields__,
+    "standardise": ("transform", "set_aside", "columns"),
+    "search": ("method", "init", "max_iter"),
+    "elbow": ("k_max",),
+}
+
+
+def _overruled(config: Config, given: dict[str, Any]) -> Config:
+    """Each given key goes to its section, and is checked as in params.yaml."""
+    plain = to_plain(config)
+    for key, value in given.items():
+        section = next((plain[name] for name, keys in SECTIONS.items() if key in keys), plain)
+        both = isinstance(value, dict) and isinstance(section.get(key), dict)
+        section[key] = section[key] | value if both else value
+    return from_user(plain, Config)
+
+
+def _finish(begun: start.Start, digest: str | None, labels: Path, work: Workspace) -> Run:
+    config, dataset = begun.config, begun.dataset
+    encoder = learn(dataset, config.standardise, work)
+    require_rows(dataset, encoder, config.k)
+    curve = fitting.search(dataset, encoder, config.settings, config.elbow.k_max, work)
+    best = fitting.solve(dataset, encoder, curve, config.settings, config.k, work)
+    model, fitted = fit(dataset, encoder, curve, best, config.data, None, labels, work)
+    summary = summarise(dataset, labels, model.k, public=True, work=work)
+    evidence = evaluate(dataset, encoder, curve, best, labels, work)
+    return Run(config, digest, dataset, curve, model, fitted, summary, evidence)
+
+
+def segment(table: Any, *, quiet: bool = False, **given: Any) -> Result:
+    """Segment customers, or invoice lines, as `elbowroom init` and `dvc repro` would.
+
+    Parameters
+    ----------
+    table : pandas, Polars or Arrow table, or a file's path
+    quiet : bool
+        Print neither the proposal nor the books.
+    **given
+        Keys of params.yaml without their section, such as `k`, `id`, `features`, `describe`,
+        `value`, `lines` or `transform`. They overrule the proposal; None leaves it.
+
+    Raises
+    ------
+    UserError
+        A ValueError with the command line's words.
+    """
+    given = {key: tables.plainly(value) for key, value in given.items() if value is not None}
+    kept = tables.kept(table)
+    with tables.as_file(kept) as (path, work):
+        asked = _overruled(Config(data=Data(path)), given)
+        asked.data.check_reading()
+        source, proposal = start.look(asked.data, work)
+        config = _overruled(replace(asked, data=proposal.data), given)
+        if not quiet:
+            print(proposal)
+        begun = start.start(source, config, work, settle_missing="missing" not in given)
+        if not quiet:
+            print("", begun, sep="\n")
+        labels = work.folder()
+        run = _finish(begun, input_digest(kept) if isinstance(kept, Path) else None, labels, work)
+        placed = tables.frame(assignments(run.dataset, run.model, labels), run.dataset)
+    return Result(run, placed, kept)
+
+
+def load(folder: str | Path = ".") -> Result:
+    """Open the results of a project that has run."""
+    project = Project(Path(folder))
+    run = open_run(project)
+    run = replace(run, model=baseline.with_names(project, run.model))
+    placed = tables.frame(assignments(run.dataset, run.model, project.labels), run.dataset)
+    return Result(run, placed, (project.root / run.config.data.path).absolute())
