@@ -41,7 +41,8 @@ def test_experiments(tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_python_runs(page):
+def test_links_lead_somewhere_and_python_runs(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
     for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
     if page.name != "scale.md":  # needs a cluster: see test_cluster.py

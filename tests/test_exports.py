@@ -266,3 +266,69 @@ def test_the_books_tie_to_the_source(project, capsys):
         "row": (lines.index[lines.Status == "Cancelled"] + 2).tolist(),
         "reason": ["skipped"] * 36,
     }
+
+
+@pytest.mark.parametrize("as_heading", [True, False])
+def test_a_customer_named_once_for_their_lines(project, as_heading):
+    lines, pieces = orders(), []
+    for who, own in lines.groupby("Customer"):
+        own = own[["Date", "Order", "Amount"]].reset_index(drop=True)
+        name = pd.DataFrame({"": [who]})
+        pieces.append(pd.concat([name, own], axis=0 if as_heading else 1))
+    assert project.adopt(pd.concat(pieces)).monetary.to_dict() == spent(lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "sale", "other"),
+    [
+        ("Type", "Invoice", "Payment"),
+        ("Stage", "Closed Won", "Proposal"),
+        ("paid", "true", "false"),
+    ],
+)
+def test_money_that_is_no_sale(project, name, sale, other):
+    lines = orders()
+    sold = lines.Order % 4 > 0
+    table = project.adopt(lines.assign(**{name: np.where(sold, sale, other)}))
+    assert table.monetary.to_dict() == spent(lines[sold])
+
+
+@pytest.mark.parametrize(("name", "whole"), [("Rabatt %", 100), ("Discount", 1)])
+def test_a_discount_and_a_line_number(project, name, whole):
+    lines = orders()
+    off = lines.index % 3 / 10
+    export = lines.drop(columns="Amount").assign(**{name: off * whole})
+    export.insert(1, "POSNR", 10 * lines.groupby("Order").cumcount() + 10)
+    assert project.adopt(export).monetary.to_dict() == spent(
+        lines.assign(Amount=lines.Amount * (1 - off))
+    )
+
+
+def test_a_ledgers_credit_side_subtracts(project):
+    lines = orders()
+    credit = lines.index % 10 == 0
+    export = lines[["Date", "Order", "Customer"]].assign(
+        Debit=lines.Amount.mask(credit), Credit=lines.Amount.where(credit)
+    )
+    signed = lines.assign(Amount=lines.Amount.mask(credit, -lines.Amount))
+    assert project.adopt(export).monetary.to_dict() == spent(signed)
+
+
+@pytest.mark.parametrize(
+    ("rival", "values"),
+    [
+        ("customer_id", lambda lines: lines.Order.map("o{}".format)),
+        ("customer_id", lambda lines: lines.Customer.str[1:].astype(int).mask(lambda n: n < 15, 0)),
+        (
+            "Customer Name",
+            lambda lines: lines.Customer.str[1:].map(lambda n: "x" * (int(n) % 36 + 1)),
+        ),
+    ],
+    ids=["one for each order", "0 for guests", "namesakes"],
+)
+def test_a_better_named_column_that_does_not_tell_customers_apart(project, rival, values):
+    lines = orders()
+    export = lines.assign(**{rival: values(lines)}).rename(
+        columns={"Customer": "customer_unique_id"}
+    )
+    assert project.adopt(export).monetary.to_dict() == spent(lines)

@@ -158,3 +158,20 @@ def test_a_row_without_figures_is_not_filled_with_medians(project):
     table.loc[3, FEATURES] = None
     assert "C0003" not in project.load(table, id="Customer", missing="median").index
     assert paths.dropped.read_text() == "row,reason\n5,no figures\n"
+
+
+def test_a_total_in_which_most_columns_are_means(project):
+    table = wholesale(ids=True)[["Customer", *FEATURES[:3]]]
+    total = pd.DataFrame([["Total", table.Fresh.sum(), 123.4, 77]], columns=table.columns)
+    assert len(project.adopt(pd.concat([table, total]))) == 440
+
+
+def test_a_nested_pivot_with_its_totals_on_top(project):
+    values, rows = spending(60, 3), [["Row Labels", *FEATURES[:3]]]
+    for i, customer in enumerate(values):
+        for size, group in (20, "Region"), (5, "City"):
+            if i % size == 0:
+                rows.append([f"{group} {i}", *values[i : i + size].sum(axis=0)])
+        rows.append([f"K{i}", *customer])
+    rows.append(["Grand Total", *values.sum(axis=0)])
+    assert project.adopt(written(rows, ",", "")).to_numpy().tolist() == values.tolist()

@@ -49,6 +49,8 @@ class Lines(Record, frozen=True):
     skip: Values = {}
     refunds: Values = {}
     refunded: Name | None = None
+    discount: Name | None = None
+    fill_down: bool = False
 
     def check(self) -> None:
         if len(self.amount) not in (1, 2):

@@ -25,7 +25,7 @@ def asked(data: Data) -> dict[str, str]:
     """Each column that the file must have, with the parameter that names it."""
     groups: dict[str, list[str | None]] = {"data.id": [data.id]}
     if lines := data.lines:
-        named = [lines.category, lines.date, lines.invoice, lines.refunded]
+        named = [lines.category, lines.date, lines.invoice, lines.refunded, lines.discount]
         groups["data.lines"] = [*lines.amount, *named, *lines.skip, *lines.refunds]
     else:
         groups["data.features"] = list(data.features)
@@ -37,7 +37,7 @@ def number_columns(data: Data) -> list[str]:
     """What a converted part holds as f0, f1 …"""
     if not data.lines:
         return data.features
-    return [*data.lines.amount, *filter(None, [data.lines.refunded])]
+    return [*data.lines.amount, *filter(None, [data.lines.refunded, data.lines.discount])]
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,8 @@ class Converter:
         reasons = np.zeros(len(figureless), np.uint8)
         nameless = np.zeros(len(figureless), bool) if ids is None else mask(ids.is_null())
         if self.data.lines:
-            reasons[nameless] = Reason.NO_CUSTOMER
+            if not self.data.lines.fill_down:
+                reasons[nameless] = Reason.NO_CUSTOMER
             return reasons
         reasons[nameless | empty[~self.fillable].any(axis=0)] = Reason.EMPTY_CELLS
         if self.data.missing in ("median", "drop"):

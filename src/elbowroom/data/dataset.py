@@ -24,6 +24,7 @@ class Learned(Record, frozen=True):
     first_day: int | None = None
     last_day: int | None = None
     per_invoice: bool = False  # the amount is the invoice's, not the line's
+    full_discount: int = 1  # what the discount column holds for all of the price: 1 or 100
     refunds_are_visits: bool = False  # as in models of format 1
 
 

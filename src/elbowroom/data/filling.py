@@ -15,8 +15,8 @@ from elbowroom.read import header
 
 def _zeroed(data: Data) -> list[bool]:
     keys = set(map(header.key, data.blank_is_zero))
-    if data.lines and data.lines.refunded:
-        keys.add(header.key(data.lines.refunded))
+    if lines := data.lines:
+        keys |= {header.key(name) for name in (lines.refunded, lines.discount) if name}
     return [data.missing == "zero" or header.key(name) in keys for name in number_columns(data)]
 
 

@@ -27,6 +27,7 @@ FAR = 1000  # further rows that are tried, among the large ones
 FOOTER = 20  # rows at the most
 ONE_SIDED = 0.8  # of a column's sizes that its sum keeps; a sum that wanders meets any value
 STEPS = 10.0 ** np.arange(-8, 10)
+LEVELS = 3  # of groups within groups
 TRIES = 8  # rows tried as an inexact subtotal
 
 
@@ -122,12 +123,23 @@ class _Report:
         sums = np.abs(np.nan_to_num(self.values[proofs]))
         figures = covered * np.count_nonzero(sums[-1])
         precise = np.median(np.maximum(sums / last_digit(sums), 1).prod(axis=1)) >= 100
-        return chain if figures >= ENOUGH and (precise or len(proofs) == 1) else []
+        if figures < ENOUGH or not (precise or len(proofs) == 1):
+            return []
+        # The outer groups' totals follow the last subtotal.
+        return chain + list(range(start, min(start + LEVELS, self.rows)))
 
     def _adding_up(self, places: Array) -> tuple[Array, Array]:
         """Which marked rows add up those since the marked row before, and how many those are."""
         starts = np.r_[0, places[:-1] + 1]
         return adds_up(self._above(starts, places), self.values[places]), places - starts
+
+    def additive(self, places: Array) -> Array:
+        """The columns in which marked rows add up: not a mean, a rate or a count of kinds."""
+        starts, values = np.r_[0, places[:-1] + 1], self.values[places]
+        equal = np.abs(self._above(starts, places) - values) <= CLOSE * np.abs(values)
+        counts = np.count_nonzero(equal & (values != 0) & (places - starts >= ENOUGH)[:, None], 0)
+        additive: Array = 2 * counts >= counts.max()
+        return additive
 
     def is_grouped(self, places: Array) -> bool:
         """Whether so many marked rows add up that the table is laid out in groups."""
@@ -180,6 +192,8 @@ class _Report:
 
 def _under_their_groups(values: Array, marked: Array, need_marks: bool) -> list[int]:
     report, places = _Report(values), np.flatnonzero(marked)
+    if len(places) and (additive := report.additive(places)).mean() <= MOST:
+        report = _Report(values[:, additive])
     if len(places) and report.is_grouped(places):
         return report.subtotals(places)
     if not need_marks and (chain := report.unlabelled()):

@@ -25,7 +25,11 @@ def _buyer(structure: Structure, given: Data, source: str) -> Buyer | None:
 
 def propose(source: Source, given: Data) -> Proposal:
     """`given` holds the path, how to read the file, and any columns that the user has chosen."""
-    structure = Structure(survey(source))
+    seen = survey(source)
+    structure = Structure(seen.columns)
     if buyer := _buyer(structure, given, source.name):
         return lines.propose(structure, buyer, given)
+    if seen.carried and not given.features:
+        buyer = Buyer(seen.carried[0], "names each group of lines once", carried=True)
+        return lines.propose(Structure(seen.carried), buyer, given)
     return customers.propose(structure, given, source.key)

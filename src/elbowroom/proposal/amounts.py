@@ -84,6 +84,17 @@ def _of_whole_order(column: Column, order: Column | None) -> bool:
     return once or (order.determines(column) and column.distinct > min(order.distinct, 200) / 4)
 
 
+def _numbers_lines(column: Column, order: Column | None) -> bool:
+    """Starts anew in each order, and rises."""
+    if order is None or order.unique or column.fractional:
+        return False
+    values, same = _numbers(column), order.codes[1:] == order.codes[:-1]
+    if same.sum() < 3 or same.all():
+        return False
+    rising, fresh = np.diff(values)[same] > 0, values[1:][~same] == np.nanmin(values)
+    return bool(rising.mean() > NEARLY_ALL and fresh.mean() > NEARLY_ALL)
+
+
 def _of_line(measures: list[Column]) -> Amount | None:
     if named := [column for column in measures if column.hints("amount")]:
         return Amount(named[:1], "the line's amount")
@@ -175,6 +186,7 @@ def choose(
     measures = sorted(measures, key=lambda c: not c.hints("amount", "price", "quantity"))
     measures = measures[:MOST_MEASURES]
     measures = [c for c in measures if not _is_balance(c, [o for o in measures if o is not c])]
+    measures = [c for c in measures if not _numbers_lines(c, order) and not c.hints("discount")]
     whole = [column for column in measures if _of_whole_order(column, order)]
     found = _of_line([column for column in measures if column not in whole])
     totals = [column for column in whole if column.hints("amount")]
@@ -182,16 +194,35 @@ def choose(
         totals = totals or [max(money, key=lambda column: np.abs(column.figures).sum())]
     # The total is what was paid, after discounts, but only the lines have a category.
     line_is_named = found and found.columns[0].hints("amount")
-    if totals and not (found and (by_category or line_is_named)):
+    if totals and not (found and not found.doubtful and (by_category or line_is_named)):
         best = max(totals, key=lambda column: "total" in words(column.name))
         found = Amount([best], "the order's total, counted once", per_invoice=True)
     return found and _converted(found, measures, currencies)
+
+
+def is_other_side(column: Column, amount: Amount) -> bool:
+    """As credit is to debit: each line has one or the other."""
+    ours, theirs = np.abs(amount.values) > 0, np.abs(_numbers(column)) > 0
+    return bool(theirs.any() and not (ours & theirs).any() and (ours | theirs).mean() > NEARLY_ALL)
+
+
+def discount(amount: Amount, measures: list[Column]) -> tuple[Column | None, bool]:
+    """What comes off a quantity times a price, and whether it is a rate or money."""
+    found = [column for column in measures if column.hints("discount") and column.figures.any()]
+    if len(amount.columns) == 1 or not found:
+        return None, False
+    column, largest = found[0], found[0].figures.max()
+    says_rate = re.search("%|pct|percent|rate|prozent", words(column.name)) or column.share("%")
+    looks_it = largest <= 1 or (largest <= 100 and column.few and not column.hints("spending"))
+    return column, bool(says_rate or looks_it)
 
 
 def refunded(amount: Amount, measures: list[Column]) -> Column | None:
     """A column with the part of each amount that was paid back."""
     values, found = np.abs(amount.values), []
     for column in measures:
+        if is_other_side(column, amount):
+            return column
         if column.hints("refunded") and column not in amount.columns and column.figures.any():
             back = np.abs(_numbers(column))
             alike = column.hints("converted") == amount.columns[-1].hints("converted")

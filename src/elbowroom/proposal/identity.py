@@ -8,9 +8,11 @@ import numpy as np
 
 from elbowroom.proposal.column import MOST_GROUPS, NEARLY_ALL, Column
 from elbowroom.proposal.roles import is_code, is_measure
+from elbowroom.proposal.status import placeholders
 
 FEWEST = 6  # customers that a column must have, if its name does not say that it holds them
 REPEATING = 0.9  # distinct values for each row, below which repeats are no slip
+NAMESAKES = 1.5  # customers for each name, at the most
 MOST_KEYS = 40  # columns that are compared with each other
 
 
@@ -39,6 +41,7 @@ class Buyer:
     column: Column
     why: str
     rival: Column | None = None  # fits nearly as well
+    carried: bool = False  # its name stands only above or on its first line
     undecided: bool = False  # the rows may as well be customers themselves
 
 
@@ -106,11 +109,12 @@ class Structure:
         return (
             self._holds_orders(column) or not self.orders,
             sure,
+            not (sure and self.dates and self._on_one_day(column)),
             sure or not column.hints("thing"),
             sure or not self._sets_price(column),
             sure or column.distinct < REPEATING * column.filled,
             round(math.log2(column.distinct)) if not sure else 0,
-            round(column.filled / column.rows, 1),
+            round((column.filled - column.counts[placeholders(column)].sum()) / column.rows, 1),
             column.hints("customer", "party"),
             # A number before an address, and that before a name, which namesakes share.
             not column.email
@@ -119,6 +123,12 @@ class Structure:
             column.email,
             column.distinct,
         )
+
+    @staticmethod
+    def _tells_apart(key: Column, name: Column) -> bool:
+        finer = name.distinct < key.distinct <= NAMESAKES * name.distinct
+        coded = key.share(r"\d") >= NEARLY_ALL and not key.hints("thing")
+        return finer and coded and key.filled >= name.filled and key.determines(name)
 
     def _independent(self, customer: Column) -> int:
         """How many measures there are besides a quantity and what goes with the customer."""
@@ -139,7 +149,7 @@ class Structure:
             return None
         unrelated = [c for c in others if not (c.determines(best) or best.determines(c))]
         peers = [
-            c for c in unrelated if self._merit(c, others)[:5] == self._merit(best, others)[:5]
+            c for c in unrelated if self._merit(c, others)[:6] == self._merit(best, others)[:6]
         ]
         rival = next((c for c in peers if 2 * c.distinct > best.distinct), None)
         if self._holds_orders(best):
@@ -163,11 +173,17 @@ class Structure:
         if not repeating:
             return None
         best = max(repeating, key=lambda column: self._merit(column, repeating))
+        if best.share(r"[\d@]") < NEARLY_ALL:  # namesakes have numbers of their own
+            best = next((c for c in repeating if self._tells_apart(c, best)), best)
         others = [column for column in repeating if column is not best]
+        if best.hints("first name") and self._unnamed_buyer(best, others):
+            return Buyer(best, "is only part of a name", undecided=True)
         each_own = any(
             c.unique and c.filled > c.rows / 2 and c.hints("customer") for c in self.keys
         )
-        if is_surely_customer(best) and not (each_own and best.distinct <= MOST_GROUPS):
+        if is_surely_customer(best) and not (
+            each_own and best.distinct <= MOST_GROUPS and best.share(r"\d") < NEARLY_ALL
+        ):
             return self._named_buyer(best)
         return self._unnamed_buyer(best, others)
 
@@ -186,7 +202,7 @@ class Structure:
         for column in full:
             if column.hints("id", "party") and (column.unique or column is self.columns[0]):
                 return column, "named like an id"
-        whole = [c for c in full if c.distinct == c.rows and not c.counting]
+        whole = [c for c in full if c.unique and c.filled > NEARLY_ALL * c.rows and not c.counting]
         for column in whole:
             if column.numbers is None or column.padded:
                 return column, "differs in every row"

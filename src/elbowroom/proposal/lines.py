@@ -30,14 +30,17 @@ def _category(structure: Structure, customer: Column, order: Column | None) -> C
 
 
 def _said(values: dict[str, list[str]]) -> str:
-    return listed([f"{quoted(name)} is {' or '.join(found)}" for name, found in values.items()])
+    return ", or ".join(f"{quoted(name)} is {' or '.join(found)}" for name, found in values.items())
 
 
 def _notices(
     buyer: Buyer, amount: Amount | None, lines: Lines, states: list[Column]
 ) -> list[Notice]:
     found, name = [], quoted(buyer.column.name)
-    if buyer.undecided:
+    if buyer.undecided and buyer.column.hints("first name"):
+        text = f"{name} is only part of a customer's name."
+        found.append(warning(text, "Add a column with the whole name, and set data.id to it."))
+    elif buyer.undecided:
         found.append(
             warning(
                 f"The rows may be orders by {name}, or customers themselves.",
@@ -71,6 +74,8 @@ def _notices(
 
 def _with_money(lines: Lines, amount: Amount, structure: Structure, customer: Column) -> Lines:
     refunded = amounts.refunded(amount, structure.measures)
+    discount, is_rate = amounts.discount(amount, structure.measures)
+    taken_off = refunded or (None if is_rate else discount)
     columns = [column for column in structure.columns if column.name != lines.category]
     return replace(
         lines,
@@ -79,7 +84,8 @@ def _with_money(lines: Lines, amount: Amount, structure: Structure, customer: Co
         amount_per="invoice" if amount.per_invoice else None,
         skip=status.skipped(columns, customer, amount.values, refunded is not None),
         refunds=status.refunds(columns, customer, amount.values),
-        refunded=refunded.name if refunded else None,
+        refunded=taken_off.name if taken_off else None,
+        discount=discount.name if discount and is_rate else None,
     )
 
 
@@ -94,7 +100,7 @@ def propose(structure: Structure, buyer: Buyer, given: Data) -> Proposal:
     measures = [c for c in measures if c not in own] or measures
     amount = amounts.choose(measures, order, currencies, category is not None)
     names = [column.name if column else None for column in (category, date, order)]
-    lines = Lines(category=names[0], date=names[1], invoice=names[2])
+    lines = Lines(category=names[0], date=names[1], invoice=names[2], fill_down=buyer.carried)
     if amount:
         lines = _with_money(lines, amount, structure, customer)
 
@@ -105,7 +111,7 @@ def propose(structure: Structure, buyer: Buyer, given: Data) -> Proposal:
     }
     reasons |= dict.fromkeys(lines.skip, "skip")
     reasons |= dict.fromkeys(lines.refunds, "refunds")
-    reasons |= {lines.refunded: "refunded"}
+    reasons |= {lines.refunded: "taken off the amount", lines.discount: "discount"}
     reasons |= dict.fromkeys(lines.amount, f"amount: {amount.why}" if amount else "")
 
     def role(column: Column) -> Role:
@@ -117,11 +123,13 @@ def propose(structure: Structure, buyer: Buyer, given: Data) -> Proposal:
             return Role(column.name, "describe", "one value for each customer")
         return Role(column.name, "unused", "not needed for the sums")
 
+    two_sided = amount and any(amounts.is_other_side(column, amount) for column in measures)
     roles = [role(column) for column in columns]
     data = replace(
         given,
         id=None if buyer.undecided else customer.name,
         describe=[each.column for each in roles if each.role == "describe"],
+        blank_is_zero=lines.amount if two_sided else [],
         currency=given.currency or (amount.currency if amount else None),
         lines=lines,
     )

@@ -7,7 +7,8 @@ from typing import Literal
 Hint = Literal[
     "customer", "party", "thing", "id", "code", "place", "group", "index", "invoice", "amount",
     "quantity", "price", "category", "date", "other date", "status", "cancelled", "refunded",
-    "converted", "measure", "spending", "not money", "year",
+    "converted", "measure", "spending", "not money", "year", "first name",
+    "discount", "paid",
 ]  # fmt: skip
 
 _KEY = r"(id|no|nr|nbr|num|number|numero|nummer|code|cod|codigo|key|ref|name|nome|nombre|nom|#)"
@@ -40,12 +41,13 @@ _PATTERNS: dict[Hint, str] = {
         r"product|item|sku|stock|artikel|article|articulo|produ[ck]?to?|brand|descri|memo|"
         r"store|shop\b|branch|filiale|warehouse|clerk|cashier|employee|staff|agent|seller|vendor|"
         r"supplier|manager|owner|sales ?(rep|person)|created by|\brep\b|city|town|country|state|"
-        r"region|province|\bzip|post|stadt|\bort\b|ville|ciudad|cidade|ledger|\bgl\b|konto|"
+        r"region|province|\bzip|post|stadt|\bort\b|ville|ciudad|cidade|ledger|\bgl\b|"
         r"categor|type|status|method|channel|campaign|coupon|week|month|year|商品|店|担当"
     ),
     "id": rf"^(id|uuid|key|name|no|nr)\W*$|\b(id|uuid|nbr)\W*$|^id\b|{_KEY_CJK}$",
     "code": (
         r"\b(code|sku|ean|ssn|iban|cpf|cep|plz|fax|pin|bin)\W*$|(?<!of )\b(no|nr|number)\W*$|"
+        r"\w ?#$|"
         r"zip|post ?code|postal|postleit|postnum|郵便|^tel(e[fp]\w*)?\W*$|phone ?(number)?$|電話"
     ),
     "place": r"(^|\b)(lat|lon|lng|long|latitude?|longitude?|breitengrad|langengrad)$|緯度|経度",
@@ -58,7 +60,7 @@ _PATTERNS: dict[Hint, str] = {
     "invoice": rf"^({_KEY}\W* ?(de |do |da )?)?{_INVOICE} ?({_KEY}|{_KEY_CJK})?\W*$",
     "amount": rf"^({_OF_LINE} ?){{0,2}}{_MONEY}{_UNIT}|^(total|extended) ?price{_UNIT}",
     "quantity": r"quantit|qty|^units\b|menge|anzahl|cantidad|aantal|количество|数量",
-    "price": r"price|preis|precio|preco|prix|prezzo|prijs|цена|単価|单价",
+    "price": r"price|(item|unit) cost|preis|precio|preco|prix|prezzo|prijs|цена|単価|单价",
     "category": (
         r"department|\bdept|[ck]ategor|^(product|item) ?(line|group|type|family)$|warengruppe|"
         r"分類|カテゴリ|类别"
@@ -76,7 +78,7 @@ _PATTERNS: dict[Hint, str] = {
     ),
     "spending": (
         r"spen[dt]|amount|\bamt\b|^mnt|sales|revenue|monetary|purchases$|charges?$|value|\bc?ltv\b|"
-        r"\bclv\b|turnover|^total$|umsatz|betrag|gasto|ventas|importe|montant|売上|金額"
+        r"\bclv\b|turnover|^(grand )?total$|umsatz|betrag|gasto|ventas|importe|montant|売上|金額"
     ),
     "not money": (
         r"\b(age|years?|days?|months?|num|no|n|qty|count|ct|rate|trx|avg|mean|max|min|mins|per|"
@@ -85,6 +87,9 @@ _PATTERNS: dict[Hint, str] = {
         r"minutes|calls|bytes|hours|seconds|sessions|clicks|views|items|units|number|^num|"
         r"logins|tickets|messages|usage|duration|weight|tax|vat\b|cost|discount"
     ),
+    "first name": r"(first|last|given|family|sur|fore|vor|nach) ?name|prenom|apellido",
+    "discount": r"discount|rabat|remise|descuento|desconto|sconto|korting|скидка|割引",
+    "paid": r"^(is |was )?(paid|captured|succeeded|success(ful)?|bezahlt)\W*$",
     "year": r"year|\byr\b|born|birth|jahr|\bano\b|annee|年",
 }
 

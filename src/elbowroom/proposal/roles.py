@@ -44,7 +44,7 @@ def is_code(column: Column) -> bool:
     """Whether whole numbers name something rather than measure it."""
     if column.numbers is None or not column.bare:
         return False
-    if column.padded or column.hints("id", "code", "customer"):
+    if column.padded or column.hints("id", "code", "customer") and not column.hints("quantity"):
         return True
     return not column.hints("measure") and _fixed_width(column)
 

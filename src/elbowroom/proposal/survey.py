@@ -1,10 +1,12 @@
 """The columns of a new file's first rows, without its headings and totals."""
 
 import re
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.data import layout
@@ -16,6 +18,7 @@ from elbowroom.read.numbers import is_number
 from elbowroom.read.source import Batch, Source
 
 SEEN_CELLS = 4_000_000  # roles are judged on the start of the file
+SPARSE = 0.7  # of the rows: a column that names groups fills fewer
 
 
 def _first_batches(source: Source) -> list[Batch]:
@@ -61,7 +64,8 @@ def _heads_itself(column: Column, name: str) -> bool:
     if column.dated:
         return bool(dates.readings(dates.without_times(pa.array([name]))[0].as_py()))
     shapes = [header.shape(cell) for cell in column.cells.drop_null()[:TASTED].to_pylist()]
-    particular = re.search(r"[9@]", header.shape(name))
+    seen = {word for cell in column.levels[:TASTED] for word in cell.split()}
+    particular = re.search(r"[9@]", header.shape(name)) or seen.intersection(name.split())
     return bool(particular) and 2 * shapes.count(header.shape(name)) > len(shapes)
 
 
@@ -71,7 +75,8 @@ def _refuse_headerless(source: Source, columns: list[Column]) -> None:
     numeric = [names[column] for column in columns if column.numbers is not None]
     figures = [name for name in numeric if is_number(name)]
     blank = Column("", pa.array(numeric, pa.string())).cells.null_count + numeric.count("NA")
-    words = len(numeric) - len(figures) - blank
+    repeated = len(numeric) > 1 and len(set(numeric)) == 1  # such as "unknown"
+    words = 0 if repeated else len(numeric) - len(figures) - blank
     by_figures = len(figures) > words and not _are_periods(figures)
     texts = [column for column in columns if column.numbers is None and column.name]
     by_text = not words and any(_heads_itself(column, names[column]) for column in texts)
@@ -81,7 +86,25 @@ def _refuse_headerless(source: Source, columns: list[Column]) -> None:
         )
 
 
-def survey(source: Source) -> list[Column]:
+def _carried_down(columns: list[Column], left_out: Array) -> list[Column] | None:
+    """The columns, with the first filled down, if it names each group of dated lines once."""
+    first = columns[0]
+    own = first.codes[~left_out]
+    once = first.unique and first.codes[0] >= 0 and (own >= 0).mean() < SPARSE
+    if not (once and any(column.dated for column in columns[1:])):
+        return None
+    text = pc.fill_null_forward(first.cells).filter(~left_out)
+    rest = [Column(column.name, column.text.filter(~left_out)) for column in columns[1:]]
+    return [Column(first.name or header.by_place(0), text), *rest]
+
+
+@dataclass(frozen=True)
+class Survey:
+    columns: list[Column]
+    carried: list[Column] | None  # another reading, in which the first column is filled down
+
+
+def survey(source: Source) -> Survey:
     batches = _first_batches(source)
     if not batches:
         raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
@@ -90,8 +113,10 @@ def survey(source: Source) -> list[Column]:
         for place, name in enumerate(source.columns)
     ]
     if source.typed:
-        return columns
-    if (left_out := _is_layout(batches, columns)).any():
+        return Survey(columns, None)
+    left_out = _is_layout(batches, columns)
+    carried = _carried_down(columns, left_out)
+    if left_out.any():
         columns = [Column(column.name, column.text.filter(~left_out)) for column in columns]
     _refuse_headerless(source, columns)
-    return columns
+    return Survey(columns, carried)

@@ -24,6 +24,11 @@ def key(name: str) -> str:
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def by_place(place: int) -> str:
+    """What to call a column without a name."""
+    return f"#{place + 1}"
+
+
 def shape(cell: str) -> str:
     """A cell without its particulars: C017 and D4 are both a9."""
     return re.sub(r"\d([\d.,]*\d)?", "9", re.sub(r"[^\W\d]+", "a", cell.strip()))
@@ -74,6 +79,7 @@ def _is_filled(cell: str) -> bool:
 def find(rows: list[list[str]], wanted: list[str]) -> tuple[int, int]:
     """The header's place among the first rows, and how many wanted names it has."""
     keys = {re.sub(r"#\d+$", "", key(name)) for name in wanted} | set(map(key, wanted))
+    keys.discard("")
     hits = [len(keys.intersection(map(key, row))) for row in rows] if keys else []
     if not any(hits):
         return _by_shape(rows), 0
@@ -103,7 +109,7 @@ def _absent(source: str, columns: list[str], name: str, parameter: str) -> UserE
 
 def locate(source: str, columns: list[str], wanted: dict[str, str]) -> dict[str, int]:
     """Each wanted column's place. `wanted` maps a name to the parameter that asks for it."""
-    places = {key(column): i for i, column in enumerate(columns) if column}
+    places = {key(column or by_place(i)): i for i, column in enumerate(columns)}
     for name, parameter in wanted.items():
         if key(name) not in places:
             raise _absent(source, columns, name, parameter)

@@ -9,6 +9,7 @@ from elbowroom.arrays import Array
 from elbowroom.config import Lines
 from elbowroom.data.books import Books, Entry, Reason
 from elbowroom.data.database import Connection
+from elbowroom.data.dataset import Learned
 from elbowroom.data.parts import Part
 from elbowroom.read.source import PART_ROWS
 
@@ -60,14 +61,37 @@ def _skipped(lines: Lines) -> str:
     return "coalesce(skip, bool_and(skip) OVER (PARTITION BY id, invoice) AND invoice IS NOT NULL)"
 
 
-def create(db: Connection, lines: Lines, fills: list[float | None], per_invoice: bool) -> None:
+def fill_down(db: Connection) -> None:
+    """Give lines without a customer the one above them, which may stand in a heading."""
+    above = f"""last_value(CASE WHEN reason <> {Reason.TOTAL} THEN id END IGNORE NULLS)
+                OVER (ORDER BY position)"""
+    db.rows(
+        f"""CREATE TABLE filled AS SELECT * REPLACE (
+                CASE WHEN id IS NULL AND reason = {Reason.KEPT} THEN {Reason.NO_CUSTOMER}
+                ELSE reason END AS reason)
+            FROM (SELECT * REPLACE ({above} AS id) FROM customers)"""
+    )
+    db.rows("CREATE OR REPLACE VIEW customers AS FROM filled")
+
+
+def full_discount(db: Connection, fills: list[float | None]) -> int:
+    """A discount is a share of the price, or a percentage if any is above 1."""
+    largest = db.value(f"SELECT max({_cell(len(fills) - 1, fills)}) FROM customers")
+    return 100 if largest > 1 else 1
+
+
+def create(db: Connection, lines: Lines, learned: Learned) -> None:
     """Adds `verdict`, `money` as read, `gross` and `units` in millionths, and `refund`."""
+    fills, per_invoice = learned.fills, learned.per_invoice
     money = amount(lines, fills)
+    if lines.discount:
+        money += f" * (1 - {_cell(len(fills) - 1, fills)} / {learned.full_discount})"
     gross = _units("money")
     units = f"CASE WHEN flagged THEN -abs({gross}) ELSE {gross} END" if lines.refunds else gross
     refund = f"({units}) < 0"
     if lines.refunded:
-        units = f"({units}) - abs({_units(_cell(len(lines.amount), fills))})"
+        back = f"abs({_units(_cell(len(lines.amount), fills))})"
+        units, refund = f"({units}) - {back}", f"({refund} OR ({gross} = 0 AND {back} > 0))"
     again = "false"
     if per_invoice:
         unfilled = amount(lines, [None] * len(fills))

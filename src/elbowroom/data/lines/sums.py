@@ -95,9 +95,13 @@ class _Job:
 
     def add_up(self, as_of: date | None, folder: Path) -> Dataset:
         db, data, lines, known = self.db, self.data, self.lines, self.known
+        if lines.fill_down:
+            ledger.fill_down(db)
         learned = known or Learned(filling.fills(db, self.source, data, self.work))
         learned = replace(learned, per_invoice=self.per_invoice())
-        ledger.create(db, lines, learned.fills, learned.per_invoice)
+        if lines.discount and not known:
+            learned = replace(learned, full_discount=ledger.full_discount(db, learned.fills))
+        ledger.create(db, lines, learned)
         tally = ledger.tally(db, lines)
         self.check(tally, learned.per_invoice)
         db.rows(f"CREATE TEMP VIEW counted AS FROM ledger WHERE verdict = {Reason.KEPT}")

@@ -33,4 +33,4 @@ def run(arguments: argparse.Namespace) -> None:
     folder, file = arguments.folder, arguments.data
     with scaffold.new_folder(folder, file) as project:
         scaffold.finish(project, _adopt(file, project, arguments) if file else None)
-    print(f"\nThe project is ready. Check params.yaml, then run `dvc repro` in {folder}.")
+    print(f"\nMade the project. Check params.yaml, then run `dvc repro` in {folder}.")
