@@ -6,20 +6,21 @@ import sys
 
 from elbowroom import cli
 
+# Arrow imports pandas, and Numba SciPy, whenever they are installed: a quarter of a small run.
+# Each stays hidden until a library that does need it is in use.
+NEEDED_BY = {"pandas": ("dask",), "scipy": ("dask", "sklearn")}
 
-class _WithoutPandas:
-    """Arrow and DuckDB import pandas whenever it is installed, at a quarter of a small run."""
 
+class _Unneeded:
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("No module named 'pandas'", name=name)
+        if name in NEEDED_BY and not any(user in sys.modules for user in NEEDED_BY[name]):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
 def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside ours
-    if not os.environ.get("ELBOWROOM_SCHEDULER"):  # Dask needs pandas
-        sys.meta_path.insert(0, _WithoutPandas())
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    sys.meta_path.insert(0, _Unneeded())
+    gc.set_threshold(10**6)  # imports make many objects and no garbage
     try:
         return cli.main(arguments)
     finally:

@@ -78,6 +78,17 @@ class _Report:
         row, peaks = self.values[place], np.fmax.reduce(np.abs(self.values[start:place]), initial=0)
         return place > start and bool(share_that(np.abs(row) > peaks, row) > MOST)
 
+    def _large(self) -> Array:
+        """The rows that may add up many: those near the sum of the rows just above."""
+        least = np.abs(np.diff(self.before[::NEAR], axis=0)).min(axis=0, initial=np.inf)
+        large = [
+            np.abs(column[NEAR:]) > bar / 4
+            for column, bar in zip(self.values.T, least, strict=True)
+        ]
+        places = NEAR + np.flatnonzero(np.logical_or.reduce(large))
+        window = np.abs(self._above(places - NEAR, places))
+        return places[(2 * np.abs(self.values[places]) > window).any(axis=1)]
+
     def _tried(self, start: int, large: Array) -> Iterator[Array]:
         yield np.arange(start + 1, min(start + NEAR, self.rows))
         yield large[large.searchsorted(start + NEAR) :][:FAR]
@@ -104,8 +115,7 @@ class _Report:
         head = np.nan_to_num(self.values[:FAR])
         if (np.abs(head.sum(axis=0)) > ONE_SIDED * np.abs(head).sum(axis=0)).mean() < MOST:
             return []
-        window = self.before[NEAR:-1] - self.before[: -NEAR - 1]
-        large = NEAR + np.flatnonzero((2 * np.abs(self.values[NEAR:]) > np.abs(window)).any(axis=1))
+        large = self._large()
         chain, proofs, covered, start = [], [], 0, 0
         while start < self.rows:
             if (place := self._closing(start, large)) is not None:

@@ -1,9 +1,9 @@
 """Silhouettes of weighted rows, a few rows at a time."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from elbowroom.arrays import Array
+from elbowroom.kmeans.block import distances
 from elbowroom.parallel import threads
 
 CHUNK = 256
@@ -19,7 +19,7 @@ def silhouettes(rows: Array, weights: Array, labellings: list[Array]) -> list[Ar
 
     def chunk(start: int) -> list[Array]:
         span, found = slice(start, start + CHUNK), []
-        totals = np.hsplit(cdist(rows[span], rows) @ everyone, ends[:-1])
+        totals = np.hsplit(np.sqrt(distances(rows, rows[span])) @ everyone, ends[:-1])
         for labels, size, total in zip(labellings, sizes, totals, strict=True):
             own = np.arange(len(total)), labels[span]
             with np.errstate(divide="ignore", invalid="ignore"):

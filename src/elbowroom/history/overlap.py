@@ -22,10 +22,12 @@ def cross(
 
 
 def match(shared: Array) -> dict[int, int]:
-    """For today's segments (columns) that have one, the baseline's (rows): Hungarian method."""
-    from scipy.optimize import linear_sum_assignment
+    """For today's segments (columns) that have one, the baseline's (rows).
 
-    overlap = jaccard(shared)
-    overlap[overlap < SAME_SEGMENT] = 0
-    pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
-    return {int(now): int(before) for before, now in pairs if overlap[before, now]}
+    Only an overlap of exactly a half can be shared with another pair; then the first counts.
+    """
+    matched: dict[int, int] = {}
+    for before, now in np.argwhere(jaccard(shared) >= SAME_SEGMENT).tolist():
+        if now not in matched and before not in matched.values():
+            matched[now] = before
+    return matched

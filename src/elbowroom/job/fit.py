@@ -1,18 +1,12 @@
 """From the curve to the model: place every customer, and number the segments."""
 
-from functools import partial
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from elbowroom.config import Data
 from elbowroom.data.dataset import Dataset
 from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
 from elbowroom.history.baseline import Baseline
-from elbowroom.history.comparison import Comparison
-from elbowroom.history.matching import renumber
-from elbowroom.job.score import read_like
 from elbowroom.kmeans.solution import size_ranks
 from elbowroom.model import drift, placing
 from elbowroom.model.assign import assign
@@ -37,12 +31,9 @@ def fit(
     ranks = size_ranks(placed.sizes, best.centres)
     numbers, changes = ranks.tolist(), None
     if baseline:
-        lenient = replace(baseline.model, id=data.id, missing="drop")
-        reread = partial(read_like, lenient, data, work)
-        comparison = Comparison(
-            baseline, dataset, data, labels.absolute(), len(ranks), reread, work
-        )
-        numbers, changes = renumber(comparison, ranks)
+        from elbowroom.job.refresh import compare
+
+        numbers, changes = compare(baseline, dataset, data, ranks, labels, work)
     sample = sample_of(dataset, drift.SAMPLE, work)
     model = Model(
         id=data.id,

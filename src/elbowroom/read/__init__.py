@@ -1,11 +1,14 @@
 """One reader for each kind of file, all giving batches of cells."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from elbowroom.config import Data
 from elbowroom.errors import UserError
-from elbowroom.read.source import Source
 from elbowroom.storage import digest
+
+if TYPE_CHECKING:
+    from elbowroom.read.source import Source
 
 TEXT = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz")
 WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -27,7 +30,7 @@ def input_digest(path: Path) -> str:
     return digest(parquet_files(path))
 
 
-def open_source(data: Data, wanted: list[str], scratch: Path) -> Source:
+def open_source(data: Data, wanted: list[str], scratch: Path) -> "Source":
     """`wanted` names columns that help to find the sheet and the header."""
     path = Path(data.path)
     ending = path.suffix.lower()
