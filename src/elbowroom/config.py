@@ -31,7 +31,7 @@ Values = Annotated[
 ]
 K = Annotated[int, Meta(ge=1, le=MOST_K)]
 Missing = Literal["error", "drop", "zero", "median"]
-Transform = Literal["none", "log1p", "share"]
+Transform = Literal["none", "log1p", "share", "auto"]
 
 
 def _refuse_repeats(parameter: str, names: list[str]) -> None:
@@ -112,11 +112,28 @@ class Data(Record, frozen=True):
             self.lines.check()
 
 
+class Column(Record, frozen=True):
+    """An exception for one feature."""
+
+    transform: Literal["none", "log1p", "auto"] | None = None
+    weight: Annotated[float, Meta(ge=1e-3, le=1e3, description="a number from 0.001 to 1,000")] = (
+        1.0
+    )
+    kind: Literal["number", "category", "date"] | None = None
+
+
 class Standardise(Record, frozen=True):
     transform: Transform = "none"
     set_aside: Annotated[
         float, Meta(ge=0, lt=0.5, description="a share below 0.5, such as 0.05")
     ] = 0.0
+    columns: Annotated[
+        dict[Name, Column], Meta(description="features with exceptions: {Income: {weight: 2}}")
+    ] = {}
+
+    @property
+    def kinds(self) -> dict[str, Literal["number", "category", "date"]]:
+        return {name: column.kind for name, column in self.columns.items() if column.kind}
 
 
 class Search(Record, frozen=True):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,33 +12,16 @@ from elbowroom.arrays import Array
 from elbowroom.config import ANY_VALUE, Data, Lines
 from elbowroom.data import layout, totals, units
 from elbowroom.data.books import Reason
+from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part, write_part
+from elbowroom.data.plan import Plan
 from elbowroom.errors import UserError, quoted
-from elbowroom.read import header
 from elbowroom.read.cells import as_ids, mask, matches, without_blanks
-from elbowroom.read.days import DateColumn, Days
+from elbowroom.read.days import DateColumn
 from elbowroom.read.figures import Figures
+from elbowroom.read.names import name_key
 from elbowroom.read.numbers import Parsed
 from elbowroom.read.source import Batch, Piece, Source, first, holds
-
-
-def asked(data: Data) -> dict[str, str]:
-    """Each column that the file must have, with the parameter that names it."""
-    groups: dict[str, list[str | None]] = {"data.id": [data.id]}
-    if lines := data.lines:
-        named = [lines.category, lines.date, lines.invoice, lines.refunded, lines.discount]
-        groups["data.lines"] = [*lines.amount, *named, *lines.skip, *lines.refunds]
-    else:
-        groups["data.features"] = list(data.features)
-    groups["data.describe"] = list(data.describe)
-    return {name: parameter for parameter, names in groups.items() for name in names if name}
-
-
-def number_columns(data: Data) -> list[str]:
-    """What a converted part holds as f0, f1 …"""
-    if not data.lines:
-        return data.features
-    return [*data.lines.amount, *filter(None, [data.lines.refunded, data.lines.discount])]
 
 
 @dataclass(frozen=True)
@@ -47,22 +31,25 @@ class Converted:
     marked: Array  # the rows that look like totals or headings
     complaints: dict[int, UserError]  # about the unreadable rows, by their place
     blanks: Array  # whether each number column has an empty cell
-    peaks: Array  # each number column's largest size
+    peaks: Array  # each column's largest size; NaN unless it holds numbers
     units: list[units.Sighting]
 
 
 class Converter:
-    def __init__(self, source: Source, data: Data, fillable: list[bool], folder: Path) -> None:
-        self.source, self.data, self.folder = source, data, folder.absolute()
-        self.places = header.locate(source.name, source.columns, asked(data))
-        self.numeric = [self.places[name] for name in number_columns(data)]
-        self.fillable = np.array(fillable)
-        self.figures = Figures(source, self.numeric, data.decimal)
+    def __init__(self, source: Source, data: Data, plan: Plan, folder: Path) -> None:
+        self.source, self.data, self.plan, self.folder = source, data, plan, folder.absolute()
+        self.places = plan.places
+        fields = [*plan.numbers, *plan.describe.values()]
+        numeric = [self.places[field.name] for field in fields if field.kind == "number"]
+        self.figures = Figures(source, numeric, data.decimal)
         self.currencies = units.currency_columns(source, data)
-        self.dates = None
+        dated = [field.name for field in fields if field.kind == "date"]
         if data.lines and data.lines.date:
-            place = self.places[data.lines.date]
-            self.dates = DateColumn(source, place, data.day_first, data.date_format)
+            dated.append(data.lines.date)
+        self.dates = {
+            name: DateColumn(source, self.places[name], data.day_first, data.date_format)
+            for name in dated
+        }
 
     @property
     def wanted(self) -> list[int]:
@@ -94,8 +81,8 @@ class Converter:
         for name, wanted in values.items():
             cells = as_ids(self._names(batch, self.places[name]), repeating=False)
             spellings = pc.unique(cells).drop_null().to_pylist()
-            keys = set(map(header.key, wanted))
-            hits = [text for text in spellings if ANY_VALUE in keys or header.key(text) in keys]
+            keys = set(map(name_key, wanted))
+            hits = [text for text in spellings if ANY_VALUE in keys or name_key(text) in keys]
             found |= mask(pc.is_in(cells, pa.array(hits, pa.string())))
             if name != self.data.id:
                 silent &= mask(cells.is_null())
@@ -120,84 +107,111 @@ class Converter:
             return marked | nameless
         return marked | (nameless & layout.labels(batch, width)) if ids.null_count else marked
 
+    def _read(self, batch: Batch, field: Field) -> Parsed:
+        """A category has no number yet, and gives only where it is empty."""
+        place = self.places[field.name]
+        if field.kind == "date":
+            found = self.dates[field.name].read(batch)
+            return Parsed(found.days.cast(pa.float64()).to_numpy(zero_copy_only=False), found.wrong)
+        if field.kind == "category":
+            return Parsed(np.where(mask(self._names(batch, place).is_null()), np.nan, 0.0))
+        return self.figures.read(batch, place)
+
+    def _describing(self, batch: Batch, field: Field) -> pa.Array:
+        """A cell that cannot be read describes nobody, and stops nothing."""
+        if field.kind == "category":
+            return self._names(batch, self.places[field.name])
+        try:
+            return pa.array(self._read(batch, field).values, from_pandas=True)
+        except UserError:
+            return pa.nulls(len(batch.rows), pa.float64())
+
     def _complaints(
-        self, batch: Batch, parsed: list[Parsed], days: Days | None, excused: Array
+        self, batch: Batch, wrong: dict[str, pa.Array | None], excused: Array
     ) -> dict[int, UserError]:
         """Text in a first column may be a total's label. Any other bad cell is an error at once."""
-        wrong = {place: each.wrong for place, each in zip(self.numeric, parsed, strict=True)}
-        if self.dates and days:
-            wrong[self.dates.index] = days.wrong
         found: dict[int, UserError] = {}
-        for place, cells in wrong.items():
+        for name, cells in wrong.items():
             rows = [] if cells is None else np.flatnonzero(mask(cells) & ~excused).tolist()
-            may_be_labels = place < layout.LABEL_COLUMNS and not self.source.typed
+            may_be_labels = self.places[name] < layout.LABEL_COLUMNS and not self.source.typed
             for at in rows:
-                if self.dates and place == self.dates.index:
-                    complaint = self.dates.complaint(batch, at)
+                if name in self.dates:
+                    complaint = self.dates[name].complaint(batch, at)
                 else:
-                    complaint = self.figures.complaint(batch, place, at)
+                    complaint = self.figures.complaint(batch, self.places[name], at)
                 if not may_be_labels or len(rows) > len(excused) / 2:
                     raise complaint
                 found.setdefault(at, complaint)
         return found
 
-    def _own_reasons(self, ids: pa.Array | None, empty: Array, figureless: Array) -> Array:
+    def _own_reasons(self, ids: pa.Array | None, empty: Array) -> Array:
         """For a row of customers. Lines are judged together, by their invoice."""
-        reasons = np.zeros(len(figureless), np.uint8)
-        nameless = np.zeros(len(figureless), bool) if ids is None else mask(ids.is_null())
+        reasons = np.zeros(empty.shape[1], np.uint8)
+        nameless = np.zeros(empty.shape[1], bool) if ids is None else mask(ids.is_null())
         if self.data.lines:
             if not self.data.lines.fill_down:
                 reasons[nameless] = Reason.NO_CUSTOMER
             return reasons
-        reasons[nameless | empty[~self.fillable].any(axis=0)] = Reason.EMPTY_CELLS
+        reasons[nameless | empty[np.logical_not(self.plan.fillable)].any(axis=0)] = (
+            Reason.EMPTY_CELLS
+        )
         if self.data.missing in ("median", "drop"):
-            reasons[figureless] = Reason.NO_FIGURES
+            reasons[empty.all(axis=0)] = Reason.NO_FIGURES
         return reasons
 
     def _units(self, batch: Batch, parsed: list[Parsed], counted: Array) -> list[units.Sighting]:
         names, seen = self.source.columns, []
-        for place, each in zip(self.numeric, parsed, strict=True):
-            seen += units.beside_numbers(batch, names[place], each, counted)
+        for field, each in zip(self.plan.numbers, parsed, strict=True):
+            seen += units.beside_numbers(batch, field.name, each, counted)
         for place in self.currencies:
             cells = self._names(batch, place)
             seen += units.sightings(batch, names[place], cells, counted, own_column=True)
         return seen
 
+    def _columns(self, batch: Batch, values: Array) -> dict[str, Any]:
+        """All but the row's number and the id."""
+        columns: dict[str, Any] = {f"f{j}": column for j, column in enumerate(values)}
+        for j, field in enumerate(self.plan.numbers):
+            if field.kind == "category":
+                columns[f"t{j}"] = as_ids(self._names(batch, self.places[field.name]), False)
+        columns |= {f"d{j}": self._describing(batch, f) for j, f in self.plan.describe.items()}
+        return columns | (self._line_columns(batch, self.data.lines) if self.data.lines else {})
+
     def _convert(self, batch: Batch) -> Converted:
-        data, count = self.data, len(batch.rows)
+        data, fields, count = self.data, self.plan.numbers, len(batch.rows)
         ids = self._ids(batch, data.id) if data.id else None
-        parsed = [self.figures.read(batch, place) for place in self.numeric]
-        days = self.dates.read(batch) if self.dates else None
+        parsed = [self._read(batch, field) for field in fields]
+        wrong = {field.name: each.wrong for field, each in zip(fields, parsed, strict=True)}
         values = np.array([each.values for each in parsed])
-        empty = np.isnan(values)
         order = np.arange(batch.before + 1, batch.before + 1 + count)
         columns = {"row": batch.rows, "id": order if ids is None else ids}
-        columns |= {f"f{j}": column for j, column in enumerate(values)}
-        for j, name in enumerate(data.describe):
-            columns[f"d{j}"] = self._names(batch, self.places[name])
-        if data.lines:
-            columns |= self._line_columns(batch, data.lines)
+        columns |= self._columns(batch, values)
 
-        figureless, lacking = empty.all(axis=0), np.zeros(count, bool)
-        if days:
-            columns["day"], lacking = days.days, mask(days.days.is_null())
-            figureless &= lacking
-        reasons, marked = self._own_reasons(ids, empty, figureless), np.zeros(count, bool)
+        empty, numeric = np.isnan(values), np.array([field.kind == "number" for field in fields])
+        figureless = (empty[numeric] if numeric.any() else empty).all(axis=0)
+        undated = np.zeros(count, bool)
+        if data.lines and data.lines.date:
+            days = self.dates[data.lines.date].read(batch)
+            columns["day"], wrong[data.lines.date] = days.days, days.wrong
+            undated = mask(days.days.is_null())
+            figureless &= undated
+        reasons, marked = self._own_reasons(ids, empty), np.zeros(count, bool)
         if not self.source.typed:
             headings = layout.headings(batch, len(self.source.columns), figureless)
             reasons[headings] = Reason.HEADING_OR_NOTE
-            marked = self._marked(batch, ids, lacking | headings)
+            marked = self._marked(batch, ids, undated | headings)
         excused = np.isin(reasons, [Reason.HEADING_OR_NOTE, Reason.NO_CUSTOMER])
         if "skip" in columns:
             excused |= mask(columns["skip"])
-        complaints = self._complaints(batch, parsed, days, excused)
+        complaints = self._complaints(batch, wrong, excused)
         reasons[list(complaints)], marked[list(complaints)] = Reason.UNREADABLE, True
 
         if data.lines:
             columns |= {"position": order, "reason": reasons}
-        part = Part(self.folder / f"{batch.before:012}.parquet", batch.file, count, len(values))
-        write_part(part.path, pa.table(columns))
-        peaks = np.fmax.reduce(np.abs(values), axis=1, initial=0)
+        path = self.folder / f"{batch.before:012}.parquet"
+        write_part(path, pa.table(columns))
+        part = Part(path, batch.file, count, len(data.features))
+        peaks = np.where(numeric, np.fmax.reduce(np.abs(values), axis=1, initial=0), np.nan)
         seen = self._units(batch, parsed, ~excused)
         return Converted(part, reasons, marked, complaints, empty.any(axis=1), peaks, seen)
 

@@ -2,17 +2,16 @@
 
 import numpy as np
 import pyarrow.compute as pc
+from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.config import Data
-from elbowroom.data import database, filling
+from elbowroom.data import database, filling, levels, period
 from elbowroom.data.books import Books, Entry, Reason
+from elbowroom.data.context import Load
 from elbowroom.data.convert import Converted
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.parts import Part
 from elbowroom.errors import UserError, counted, quoted
-from elbowroom.parallel.workspace import Workspace
-from elbowroom.read import header
 
 
 def _refuse_repeats(db: database.Connection, source: str, parts: list[Part], column: str) -> None:
@@ -45,37 +44,56 @@ def _kept(part: Part, why: Array) -> Part:
     return part.rewritten(part.read().filter(why == Reason.KEPT)) if why.any() else part
 
 
-def _money(data: Data) -> list[str]:
-    places = header.locate("data.features", data.features, dict.fromkeys(data.value, "data.value"))
-    return [data.features[place] for place in sorted(places.values())]
+def _as_numbers(parts: list[Part], job: Load) -> tuple[list[Part], Learned]:
+    """Also what was learned of categories and dates."""
+    fields, known, spread = (
+        job.plan.numbers[: len(job.data.features)],
+        job.known,
+        job.work.spread(parts),
+    )
+    last_day, dated = None, [f"f{j}" for j, field in enumerate(fields) if field.kind == "date"]
+    if dated and (days := spread.total(levels.rows_on_each_day, dated)):
+        trained = known.last_day if known else None
+        last_day = period.reference_day(job.source, period.of(days), trained, job.as_of)
+    if not known:
+        fields = [
+            levels.learn(spread, j, field, job.source) if field.kind == "category" else field
+            for j, field in enumerate(fields)
+        ]
+    if any(field.kind != "number" for field in fields):
+        parts = spread.map(levels.as_numbers, fields, last_day)
+    return parts, Learned(fields=fields, value=job.data.value, last_day=last_day)
 
 
-def gather(
-    source: str,
-    converted: list[Converted],
-    reasons: list[Array],
-    data: Data,
-    known: Learned | None,
-    work: Workspace,
-) -> Dataset:
+def gather(converted: list[Converted], reasons: list[Array], job: Load) -> Dataset:
+    source, data, plan = job.source, job.data, job.plan
     for item, why in zip(converted, reasons, strict=True):
         if data.missing != "drop" and len(gappy := np.flatnonzero(why == Reason.EMPTY_CELLS)):
-            raise filling.refusal(item.part, int(gappy[0]), data, filling.fillable(data, known))
+            raise filling.refusal(item.part, int(gappy[0]), data, plan)
     books = _books(reasons)
     if not books.customers:
         raise UserError(f"{source} has no customers left. Check data.missing and data.id.\n{books}")
     parts = [_kept(item.part, why) for item, why in zip(converted, reasons, strict=True)]
-    parts = [part for part in parts if part.rows]
+    parts, learned = _as_numbers([part for part in parts if part.rows], job)
 
-    with database.connect(work.scratch, customers=[part.path for part in parts]) as db:
+    with database.connect(job.work.scratch, customers=[part.path for part in parts]) as db:
         if data.id:
             _refuse_repeats(db, source, parts, data.id)
-        fills = known.fills if known else filling.fills(db, source, data, work)
+        fills = filling.fills(db, source, plan, job.known, job.work)
     notices = []
     if any(item.blanks.any() for item in converted) and any(fill is not None for fill in fills):
-        mended = work.spread(parts).map(filling.filled, fills)
+        mended = job.work.spread(parts).map(filling.filled, fills)
         parts = [part for part, _ in mended]
-        notices = filling.notices(data, np.sum([counts for _, counts in mended], axis=0).tolist())
+        notices = filling.notices(plan, np.sum([counts for _, counts in mended], axis=0).tolist())
+    worth = sorted(map(plan.place_of, data.value))
     return Dataset(
-        source, data.features, _money(data), data.describe, parts, Learned(fills), books, notices
+        source=source,
+        fields=learned.fields,
+        money=[data.features[j] for j in worth if j < len(data.features)],
+        describe=list(plan.describe.values()),
+        value=[f"f{j}" for j in worth],
+        parts=parts,
+        learned=replace(learned, fills=fills[: len(data.features)]),
+        books=books,
+        notices=notices,
     )

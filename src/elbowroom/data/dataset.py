@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from elbowroom.arrays import Array
 from elbowroom.data.books import Books
+from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part, stacked
 from elbowroom.notices import Notice
 from elbowroom.records import Record
@@ -18,6 +19,8 @@ class Learned(Record, frozen=True):
     """What reading the training file decided, and scoring must repeat."""
 
     fills: list[float | None] = []  # for an empty cell in each number column
+    fields: list[Field] = []  # the features of a table of customers
+    value: list[str] = []  # the columns that add up to a customer's worth
     currency: str | None = None
     categories: list[str] | None = None
     other: str | None = None  # the feature that the remaining categories fold into
@@ -30,14 +33,19 @@ class Learned(Record, frozen=True):
 
 class Dataset(Record, frozen=True):
     source: str
-    features: list[str]
+    fields: list[Field]  # the features
     money: list[str]  # the features that are amounts of one thing; empty if that is not known
-    describe: list[str]
+    describe: list[Field]  # numbers, dates as days since 1970, or text
+    value: list[str]  # the parts' columns that add up to a customer's worth
     parts: list[Part]
     learned: Learned
     books: Books
     notices: list[Notice]
     text_ids: bool = False  # the source stores them as text, whatever they look like
+
+    @property
+    def features(self) -> list[str]:
+        return [field.name for field in self.fields]
 
     @property
     def rows(self) -> int:

@@ -4,41 +4,30 @@ import numpy as np
 
 from elbowroom.config import Data
 from elbowroom.data import database
-from elbowroom.data.convert import number_columns
 from elbowroom.data.dataset import Learned
 from elbowroom.data.parts import Part, with_column
+from elbowroom.data.plan import Plan
 from elbowroom.errors import EmptyCell, UserError, counted, quoted
 from elbowroom.notices import Notice, note
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.read import header
 
 
-def _zeroed(data: Data) -> list[bool]:
-    keys = set(map(header.key, data.blank_is_zero))
-    if lines := data.lines:
-        keys |= {header.key(name) for name in (lines.refunded, lines.discount) if name}
-    return [data.missing == "zero" or header.key(name) in keys for name in number_columns(data)]
-
-
-def fillable(data: Data, known: Learned | None) -> list[bool]:
-    """Whether each number column may have empty cells."""
-    if known:
-        return [fill is not None for fill in known.fills]
-    return [zeroed or data.missing == "median" for zeroed in _zeroed(data)]
-
-
-def fills(db: database.Connection, source: str, data: Data, work: Workspace) -> list[float | None]:
+def fills(
+    db: database.Connection, source: str, plan: Plan, known: Learned | None, work: Workspace
+) -> list[float | None]:
     """For each number column of `customers`, what an empty cell stands for."""
-    found: list[float | None] = []
-    names, zeroed = number_columns(data), _zeroed(data)
-    for j, name in work.progress(enumerate(names), "medians", len(names)):
-        if zeroed[j] or data.missing != "median":
-            found.append(0.0 if zeroed[j] else None)
+    found = known.fills[: len(plan.numbers)] if known else []
+    for j in work.progress(range(len(found), len(plan.numbers)), "medians"):
+        field = plan.numbers[j]
+        if plan.zeroed[j] or field.kind == "category":  # whose empty cells are a level
+            found.append(0.0)
+        elif not plan.fillable[j]:
+            found.append(None)
         elif median := database.medians(db, f"f{j}"):
             found.append(median[0])
         else:
             raise UserError(
-                f"{source}: column {quoted(name)} is empty, so it has no median. Leave it out."
+                f"{source}: column {quoted(field.name)} is empty, and has no median. Remove it."
             )
     return found
 
@@ -54,19 +43,23 @@ def filled(part: Part, values: list[float | None]) -> tuple[Part, list[int]]:
     return part.rewritten(table) if any(counts) else part, counts
 
 
-def notices(data: Data, counts: list[int]) -> list[Notice]:
-    zeros = sum(count for count, zeroed in zip(counts, _zeroed(data), strict=True) if zeroed)
+def notices(plan: Plan, counts: list[int]) -> list[Notice]:
+    zeros = sum(count for count, zeroed in zip(counts, plan.zeroed, strict=True) if zeroed)
     ways = {"0": zeros, "the median": sum(counts) - zeros}
     return [note(f"Filled {counted(n, 'empty cell')} with {way}.") for way, n in ways.items() if n]
 
 
-def refusal(part: Part, at: int, data: Data, may_be_empty: list[bool]) -> UserError:
+def refusal(part: Part, at: int, data: Data, plan: Plan) -> UserError:
     """About the first cell of a row that must not be empty."""
     [row] = part.read().slice(at, 1).to_pylist()
-    name, choices = data.id if row["id"] is None else data.lines and data.lines.date, "drop"
-    for j, column in enumerate(number_columns(data)):
-        if row["id"] is not None and np.isnan(row[f"f{j}"]) and not may_be_empty[j]:
-            name, choices = column, "drop, zero or median"
-            break
+    empty = [
+        f for j, f in enumerate(plan.numbers) if np.isnan(row[f"f{j}"]) and not plan.fillable[j]
+    ]
+    name, choices = data.lines.date if data.lines else None, "drop"
+    if row["id"] is None:
+        name = data.id
+    elif empty:
+        name = empty[0].name
+        choices = "drop or median" if empty[0].kind == "date" else "drop, zero or median"
     problem = f"the cell is empty. Fill it, or set data.missing to {choices}."
     return EmptyCell(str(part.error(at, str(name), problem)))

@@ -7,11 +7,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from elbowroom.config import Data
-from elbowroom.data import customers, filling, sifting, units
-from elbowroom.data.convert import Converted, Converter, asked
+from elbowroom.data import customers, sifting, units
+from elbowroom.data.context import Load
+from elbowroom.data.convert import Converted, Converter
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.export import export
+from elbowroom.data.fields import Kind
 from elbowroom.data.lines import sums
+from elbowroom.data.plan import asked, plan
 from elbowroom.errors import UserError
 from elbowroom.notices import note
 from elbowroom.parallel import threads
@@ -43,17 +46,20 @@ def load(
     data: Data,
     folder: Path,
     work: Workspace,
+    *,
+    kinds: dict[str, Kind] | None = None,
     known: Learned | None = None,
     as_of: date | None = None,
     dropped: Path | None = None,
 ) -> Dataset:
     """Read the source into parts in `folder`, and list the rows left out in `dropped`.
 
-    `known` repeats a training run's decisions.
+    `kinds` overrules what the cells say. `known` repeats a training run's decisions.
     """
     name = source.name
     folder.mkdir(exist_ok=True)
-    converter = Converter(source, data, filling.fillable(data, known), folder)
+    job = Load(name, data, plan(source, data, kinds or {}, known), known, as_of, folder, work)
+    converter = Converter(source, data, job.plan, folder)
     converted = _convert(source, converter, work)
     if not converted:
         raise UserError(f"{name} has no rows under its header. Add a row for each customer.")
@@ -61,9 +67,9 @@ def load(
     currency = units.one_currency([seen for item in converted for seen in item.units], data)
     units.refuse_another(name, currency, known.currency if known else None)
     if data.lines:
-        found, reasons = sums.gather(name, converted, reasons, data, known, as_of, folder, work)
+        found, reasons = sums.gather(converted, reasons, job)
     else:
-        found = customers.gather(name, converted, reasons, data, known, work)
+        found = customers.gather(converted, reasons, job)
     if dropped:
         export(dropped, sifting.listing([item.part for item in converted], reasons, name))
     for superseded in set(folder.absolute().iterdir()) - set(found.files):

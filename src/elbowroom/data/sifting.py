@@ -20,7 +20,8 @@ def _probed(converted: list[Converted]) -> Array:
     """The columns with the largest figures, which are the likeliest to be added up."""
     rows = sum(item.part.rows for item in converted)
     peaks = np.max([item.peaks for item in converted], axis=0)
-    chosen = np.argsort(-peaks, kind="stable")[: np.clip(MOST_CELLS // rows, 1, MOST_COLUMNS)]
+    ranked = np.argsort(-peaks, kind="stable")[: np.count_nonzero(~np.isnan(peaks))]
+    chosen = ranked[: np.clip(MOST_CELLS // rows, 1, MOST_COLUMNS)]
     return stacked([item.part for item in converted], [f"f{j}" for j in chosen]).T
 
 
@@ -29,7 +30,7 @@ def reasons(converted: list[Converted], typed: bool, lines: bool) -> list[Array]
     found = [item.reasons for item in converted]
     marked = np.concatenate([item.marked for item in converted])
     # Prices repeat, so among lines a sum alone proves nothing.
-    if not typed and (marked.any() or not lines):
+    if not typed and not np.isnan(converted[0].peaks).all() and (marked.any() or not lines):
         summaries = layout.summaries(_probed(converted), marked, need_marks=lines)
         by_part = np.split(summaries, np.cumsum([len(own) for own in found[:-1]]))
         found = [np.where(new, new, own) for own, new in zip(found, by_part, strict=True)]

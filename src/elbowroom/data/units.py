@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from elbowroom.arrays import Array
 from elbowroom.config import Data
 from elbowroom.errors import UserError, cell_error, listed, quoted
-from elbowroom.read import currency, header
+from elbowroom.read import currency
 from elbowroom.read.cells import mask
+from elbowroom.read.names import locate
 from elbowroom.read.numbers import Parsed
 from elbowroom.read.source import Batch, Source
 
@@ -35,7 +36,7 @@ def currency_columns(source: Source, data: Data) -> list[int]:
         return []
     if data.currency:
         asked = {data.currency: "data.currency (a column, or a code such as EUR)"}
-        return list(header.locate(source.name, source.columns, asked).values())
+        return list(locate(source.name, source.columns, asked).values())
     head, places = source.head, range(len(source.columns))
     return [j for j in places if head and currency.names_currencies(head.column(j))]
 

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elbowroom.read import header, periods
+from elbowroom.read import periods
+from elbowroom.read.names import distinct, name_key
 
 SECONDS_A_DAY = 86_400.0
 UNNAMED_INDEX = "index"
@@ -101,7 +102,7 @@ class Layout:
 
     @property
     def names(self) -> list[str]:
-        return header.names([column.name for column in self.columns])
+        return distinct([column.name for column in self.columns])
 
     @property
     def key(self) -> str | None:
@@ -109,8 +110,8 @@ class Layout:
         return None if self._index is None else self.names[self._index]
 
     def _place(self, name: str) -> int | None:
-        keys = [header.key(column.name) for column in self.columns]
-        return keys.index(header.key(name)) if header.key(name) in keys else None
+        keys = [name_key(column.name) for column in self.columns]
+        return keys.index(name_key(name)) if name_key(name) in keys else None
 
     def add(self, column: Column) -> None:
         """Add a column, unless there is one of that name."""

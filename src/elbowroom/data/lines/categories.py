@@ -8,7 +8,7 @@ from elbowroom.data.database import Connection
 from elbowroom.data.dataset import Learned
 from elbowroom.errors import listed, quoted
 from elbowroom.notices import Notice, note
-from elbowroom.read import header
+from elbowroom.read.names import name_key
 
 MOST_CATEGORIES = 20
 LEAST_SHARE = 0.01  # of all spending, for a category to be a feature of its own
@@ -37,7 +37,7 @@ def _spending(db: Connection) -> dict[str, _Category]:
     found: dict[str, _Category] = {}
     query = "SELECT coalesce(category, ''), sum(abs(units)) FROM counted GROUP BY 1"
     for spelling, moved in sorted(db.rows(query)):
-        category = found.setdefault(header.key(spelling), _Category([]))
+        category = found.setdefault(name_key(spelling), _Category([]))
         category.spellings.append(spelling)
         category.moved += moved
     return found
@@ -46,11 +46,11 @@ def _spending(db: Connection) -> dict[str, _Category]:
 def _largest(spending: dict[str, _Category], named: list[str], taken: list[str]) -> list[str]:
     """The large categories and the named ones. A single other one needs no folding."""
     total = sum(category.moved for category in spending.values())
-    reserved = {"", *map(header.key, [OTHER, *taken])}
+    reserved = {"", *map(name_key, [OTHER, *taken])}
     ranked = sorted(set(spending) - reserved, key=lambda key: (-spending[key].moved, key))
     top = ranked[:MOST_CATEGORIES]
     large = [key for key in top if spending[key].moved >= LEAST_SHARE * total]
-    wanted = {*(large or top), *map(header.key, named)}
+    wanted = {*(large or top), *map(name_key, named)}
     if len(set(spending) - wanted) > 1:
         ranked = [key for key in ranked if key in wanted]
     return [spending[key].spellings[0] for key in ranked]
@@ -64,7 +64,7 @@ def choose(db: Connection, named: list[str], taken: list[str], known: Learned | 
     else:
         names = _largest(spending, named, taken)
         other = OTHER if len(names) < len(spending) else None
-    slots = {header.key(name): slot for slot, name in enumerate(names)}
+    slots = {name_key(name): slot for slot, name in enumerate(names)}
     places = {
         spelling: slots.get(key, len(slots))
         for key, category in spending.items()

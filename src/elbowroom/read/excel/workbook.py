@@ -17,6 +17,8 @@ from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
 from elbowroom.read.excel import extent, formulas, merged, padding
 from elbowroom.read.misnamed import explained
+from elbowroom.read.names import distinct, name_key
+from elbowroom.read.numbers import is_number
 from elbowroom.read.sheet import Chunk, Sheet
 from elbowroom.read.source import PART_ROWS, check_width
 
@@ -68,7 +70,7 @@ class Workbook(Sheet):
         self.at = header.find(rows, wanted)[0]
         self.header_row = rows[self.at][self.sheet.start[1] :]
         check_width(self.name, len(self.header_row))
-        self.columns = header.names(self.header_row)
+        self.columns = distinct(self.header_row)
 
     def _merges(self, sheet: Any) -> list[merged.Merge]:
         return list(sheet.merged_cell_ranges) if self.has_merges else []
@@ -83,7 +85,7 @@ class Workbook(Sheet):
         listed = ", ".join(map(quoted, book.sheet_names))
         if sheet:
             for name in book.sheet_names:
-                if header.key(name) == header.key(sheet):
+                if name_key(name) == name_key(sheet):
                     return book.get_sheet_by_name(name, load_merged_cells=self.has_merges)
             raise UserError(
                 f"{path} has no sheet {quoted(sheet)}. Set data.sheet to one of: {listed}."
@@ -93,7 +95,7 @@ class Workbook(Sheet):
             if about.typ == SheetTypeEnum.WorkSheet:
                 found = book.get_sheet_by_name(about.name, load_merged_cells=self.has_merges)
                 rows = self._head(found)
-                numbers = [cell for row in rows for cell in row if header.is_number(cell)]
+                numbers = [cell for row in rows for cell in row if is_number(cell)]
                 hits = header.find(rows, wanted)[1]
                 visible = about.visible == SheetVisibleEnum.Visible
                 fullness = len(numbers) * found.height / (len(rows) or 1)

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from elbowroom.errors import UserError
-from elbowroom.read import arrow, header
+from elbowroom.read import arrow
 from elbowroom.read.misnamed import explained
+from elbowroom.read.names import locate
 from elbowroom.read.parquet import folders
 from elbowroom.read.source import PART_ROWS, Batch, Piece, Source, check_width
 
@@ -82,7 +83,7 @@ class Parquet(Source):
             with _opened(path) as file:
                 layout, about = self._layout(shown, file), file.metadata
             remedies = {self.columns[i]: "remove it from the folder" for i in wanted}
-            places = header.locate(_shown(shown), layout.names, remedies)
+            places = locate(_shown(shown), layout.names, remedies)
             columns = {i: layout.columns[places[self.columns[i]]] for i in wanted}
             groups: list[int] = []
             row = size = 0

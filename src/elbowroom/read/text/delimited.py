@@ -16,6 +16,7 @@ import pyarrow.csv
 
 from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
+from elbowroom.read.names import distinct
 from elbowroom.read.sheet import Chunk, Sheet
 from elbowroom.read.source import LONGEST_CELL, Batch, check_width, first, holds
 from elbowroom.read.text.textfile import TextFile
@@ -76,7 +77,7 @@ class Text(Sheet):
             raise self._unclosed(failed_at or 1)
         _, self.separator, row, self.at, self.skip, width = max(options, key=lambda o: o[0])
         check_width(self.name, len(row))
-        self.header_row, self.columns = row, header.names(row)
+        self.header_row, self.columns = row, distinct(row)
         self.width = max(width, len(row)) if len(row) > 1 else 1  # rows may end in a separator
         self.spaced = len(row) > 1 and all(name.startswith(" ") for name in row[1:])
         self.comma_separated = self.separator == "," or len(row) == 1

@@ -1,4 +1,4 @@
-"""The days that the lines cover, without dates that stray far from the rest."""
+"""The days that a table covers, without dates that stray far from the rest."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -63,7 +63,7 @@ def reference_day(source: str, period: Period, trained: int | None, as_of: date 
         return max(period.last, trained or period.last)
     if day_of(as_of) < period.last:
         raise UserError(
-            f"{source} has lines up to {date_of(period.last)}, after --as-of {as_of}. "
+            f"{source} has dates up to {date_of(period.last)}, after --as-of {as_of}. "
             "Use a later date."
         )
     return day_of(as_of)
