@@ -10,12 +10,15 @@ from elbowroom.features.ruler import Ruler
 from elbowroom.features.transforms import row_sums
 from elbowroom.records import Record
 
+ROUNDER = 1.5 * 2.0**32  # adding and subtracting it rounds to about a millionth
+
 
 class Encoder(Record, frozen=True):
     features: list[Feature]
     ruler: Ruler  # for the shaped columns
     everyone: Ruler | None = None  # the ruler before anyone was set aside
     limit: float | None = None  # the extremeness above which a customer is set aside
+    auto: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -80,4 +83,8 @@ class Encoder(Record, frozen=True):
         return shaped.T.compress(~self.aside(shaped), axis=1).T if self.everyone else shaped
 
     def fitted(self, part: Part) -> Array:
-        return np.add(self.ruler.apply(self.kept(part)), 0.0, order="C")
+        rows = np.add(self.ruler.apply(self.kept(part)), 0.0, order="C")
+        if self.auto:  # without the last bits, which alone differ between cents and euros
+            rows += ROUNDER
+            rows -= ROUNDER
+        return rows

@@ -1,6 +1,9 @@
 """Learning the encoder from the customers."""
 
+import math
+from dataclasses import dataclass
 from decimal import Decimal
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +11,18 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.config import Standardise
+from elbowroom.config import Column, Standardise
 from elbowroom.data import database
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.parts import Part, write_part
 from elbowroom.errors import TooFewRows, UserError
+from elbowroom.features import shaping
 from elbowroom.features.encoder import Encoder
-from elbowroom.features.kinds import Constant, Feature, Number
-from elbowroom.features.ruler import Ruler, measure
+from elbowroom.features.kinds import Category, Constant, Feature, Number
+from elbowroom.features.ruler import Read, Ruler, measure
 from elbowroom.parallel.spread import Spread
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.names import locate, name_key
 
 
 def _fractions(part: Part) -> Array:
@@ -40,34 +45,98 @@ def _write_extremeness(part: Part, encoder: Encoder, folder: Path) -> Path:
     return path
 
 
-def _varying(ruler: Ruler, dataset: Dataset) -> Ruler:
+def _measured(parts: Spread[Part], read: Read, source: str) -> tuple[Ruler, list[float]]:
+    ruler, reach = measure(parts, read)
     if not ruler.columns:
         raise UserError(
-            f"{dataset.source}: the customers differ in no feature. Choose others in data.features."
+            f"{source}: the customers differ in no feature. Choose others in data.features."
         )
-    return ruler
+    return ruler, reach
 
 
-def learn(dataset: Dataset, choices: Standardise, work: Workspace) -> Encoder:
-    parts = work.spread(dataset.parts)
-    raw = _varying(measure(parts, Part.values), dataset)
-    shaped = dataset.features
-    if choices.transform == "share":
-        shaped = _amounts(dataset, parts, raw.columns)
+def _exceptions(dataset: Dataset, choices: Standardise) -> list[Column]:
+    """For each feature, what standardise.columns says of it."""
+    names = [*dataset.features, *(field.name for field in dataset.describe)]
+    places = locate("data.features", names, dict.fromkeys(choices.columns, "standardise.columns"))
+    given = {places[name]: column for name, column in choices.columns.items()}
+    return [given.get(j, Column()) for j in range(len(dataset.features))]
+
+
+@dataclass(frozen=True)
+class _Chooser:
+    dataset: Dataset
+    choices: Standardise
+    exceptions: list[Column]
+    amounts: list[str]
+    pinned: Encoder | None
+
+    def _auto(self, j: int, name: str) -> Number:
+        before = self.pinned.features if self.pinned else []
+        same = (
+            each
+            for each in before
+            if isinstance(each, Number) and name_key(each.name) == name_key(name)
+        )
+        pinned = next((each for each in same if each.caps), None)
+        return shaping.shaped(name, shaping.quantiles(self.dataset.columns([f"f{j}"])[0]), pinned)
+
+    def feature(self, j: int) -> Feature:
+        field = self.dataset.fields[j]
+        if field.kind == "category":
+            return Category(field.name, len(field.levels))
+        transform = self.exceptions[j].transform or self.choices.transform
+        if transform == "auto":
+            return self._auto(j, field.name)
+        if transform == "share" and field.name not in self.amounts:
+            return Number(field.name)
+        return Number(field.name, transform)
+
+
+def _balanced(encoder: Encoder, reach: list[float], weights: list[float]) -> Encoder:
+    """Each feature gets the variance of one number, however many columns it has, times its weight.
+
+    Something rare gets less: else its few customers would take a segment for themselves.
+    """
+    deviation, owners = list(encoder.ruler.deviation), encoder.owners
+    for j, group in groupby(range(len(owners)), owners.__getitem__):
+        feature, columns = encoder.features[j], list(group)
+        spread = math.hypot(*(deviation[column] for column in columns))
+        if isinstance(feature, Category) or (isinstance(feature, Number) and feature.caps):
+            spread = max(spread, math.hypot(*(reach[c] for c in columns[:2])) / shaping.REACH)
+        for column in columns:
+            deviation[column] = spread / weights[j]
+    return replace(encoder, ruler=replace(encoder.ruler, deviation=deviation))
+
+
+def _limit(parts: Spread[Part], encoder: Encoder, count: int, work: Workspace) -> float:
+    files = parts.map(_write_extremeness, encoder, work.folder())
+    with database.connect(work.scratch, customers=files) as db:
+        return database.nth_largest(db, "extremeness", count)
+
+
+def learn(
+    dataset: Dataset, choices: Standardise, work: Workspace, pinned: Encoder | None = None
+) -> Encoder:
+    parts, exceptions = work.spread(dataset.parts), _exceptions(dataset, choices)
+    raw, _ = _measured(parts, Part.values, dataset.source)
+    amounts = _amounts(dataset, parts, raw.columns) if choices.transform == "share" else []
+    chooser = _Chooser(dataset, choices, exceptions, amounts, pinned)
     features: list[Feature] = [Constant(name) for name in dataset.features]
     for j in raw.columns:
-        name = dataset.features[j]
-        features[j] = Number(name, choices.transform if name in shaped else "none")
+        features[j] = chooser.feature(j)
+    weights = [exception.weight for exception in exceptions]
 
-    encoder = Encoder(features, replace(raw, columns=list(range(len(raw.columns)))))
-    if choices.transform != "none":
-        encoder = replace(encoder, ruler=_varying(measure(parts, encoder.kept), dataset))
+    def measured(encoder: Encoder) -> Encoder:
+        ruler, reach = _measured(parts, encoder.kept, dataset.source)
+        return _balanced(replace(encoder, ruler=ruler), reach, weights)
+
+    unshaped = replace(raw, columns=list(range(len(raw.columns))))
+    encoder = Encoder(features, unshaped, auto=choices.transform == "auto")
+    if choices.columns or any(features[j] != Number(features[j].name) for j in raw.columns):
+        encoder = measured(encoder)
     if count := int(Decimal(repr(choices.set_aside)) * dataset.rows):
-        files = parts.map(_write_extremeness, encoder, work.folder())
-        with database.connect(work.scratch, customers=files) as db:
-            limit = database.nth_largest(db, "extremeness", count)
-        encoder = replace(encoder, everyone=encoder.ruler, limit=limit)
-        encoder = replace(encoder, ruler=_varying(measure(parts, encoder.kept), dataset))
+        limit = _limit(parts, encoder, count, work)
+        encoder = measured(replace(encoder, everyone=encoder.ruler, limit=limit))
     return encoder
 
 

@@ -60,7 +60,8 @@ def _squares(part: Part, read: Read, ruler: Ruler) -> Array:
     return np.array([exact.total(column * column) for column in ruler.apply(read(part)).T])
 
 
-def measure(parts: Spread[Part], read: Read) -> Ruler:
+def measure(parts: Spread[Part], read: Read) -> tuple[Ruler, list[float]]:
+    """Also how far the farthest value of each column lies from its mean."""
     whole = parts.total(_extent, read)
     low, high, rows = whole.low, whole.high, whole.rows
     columns = np.flatnonzero(high - low > NOISE * np.maximum(-low, high)).tolist()
@@ -69,4 +70,5 @@ def measure(parts: Spread[Part], read: Read) -> Ruler:
     units = [math.ldexp(1.0, math.frexp(high[j] - low[j])[1]) for j in columns]
     squares = parts.total(_squares, read, Ruler(columns, mean, units))
     deviation = [unit * math.sqrt(total / rows) for unit, total in zip(units, squares, strict=True)]
-    return Ruler(columns, mean, deviation)
+    reach = np.maximum(high[columns] - mean, mean - low[columns]).tolist()
+    return Ruler(columns, mean, deviation), reach

@@ -20,13 +20,13 @@ from elbowroom.model import labels
 from elbowroom.model.assign import assign
 from elbowroom.model.model import Model
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.read import header
+from elbowroom.read.names import name_key
 
 LEAST_KEPT = 0.25  # of the baseline's proportions, for its model to make sense of today's file
 
 
 def same_ids(before: str | None, now: str | None) -> bool:
-    return header.key(before or "") == header.key(now or "")
+    return name_key(before or "") == name_key(now or "")
 
 
 def _under(part: Part, old: Model, columns: list[int]) -> Array:
@@ -98,10 +98,12 @@ class Comparison:
 
     def _under_old_model(self) -> Array | None:
         old, work = self.baseline.model, self.work
-        places = {header.key(name): j for j, name in enumerate(self.dataset.features)}
-        columns = [places[key] for key in map(header.key, old.encoder.names) if key in places]
+        places = {name_key(name): j for j, name in enumerate(self.dataset.features)}
+        columns = [places[key] for key in map(name_key, old.encoder.names) if key in places]
         categories = self.dataset.learned.categories
         alike = old.lines == self.data.lines and old.learned.categories == categories
+        levels = [self.dataset.fields[j].levels for j in columns]
+        alike &= levels == ([field.levels for field in old.learned.fields] or [[] for _ in columns])
         if alike and len(columns) == len(old.encoder.features):
             parts = work.spread(self.dataset.parts)
             return parts.total(_cross_part, old, columns, self.labels, self.k)

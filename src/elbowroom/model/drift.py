@@ -1,17 +1,18 @@
 """Whether new customers still look like the training data.
 
 Each feature, and the distance to the centres, is turned into ranks among the training values.
-A change is reported only if it is both large (the median) and beyond chance (the mean rank).
+A change is reported only if it is both large and beyond chance.
 """
 
 import math
 from statistics import NormalDist
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.display import percent
+from elbowroom.data.fields import Field
+from elbowroom.display import number, percent
 from elbowroom.errors import quoted
 from elbowroom.kmeans.sample import Sample
 from elbowroom.model.model import Profile
@@ -19,7 +20,11 @@ from elbowroom.model.model import Profile
 SAMPLE = 10_000
 STEPS = 64  # quantiles kept for each feature
 LARGE = 1.2  # ratio of medians
-FALSE_ALARMS = 0.008
+LARGE_SHARE = 0.15  # of the customers, or of the ranks
+FALSE_ALARMS = 0.007
+RESHAPED_ALARMS = 0.001
+MIDDLES = (np.arange(STEPS) + 0.5) / STEPS
+SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 FAR = 0.99  # the quantile of the distances beyond which a customer is far
 MOST_PAIRED = 50  # features up to which each is also judged given the others
 
@@ -47,7 +52,7 @@ def _ranks(columns: Array, steps: Any) -> Array:
 
 def profile(sample: Sample, distance: Array, rows: int) -> Profile:
     columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
-    steps = [_quantiles(column, weights, (np.arange(STEPS) + 0.5) / STEPS) for column in columns]
+    steps = [_quantiles(column, weights, MIDDLES) for column in columns]
     # Whole numbers, so that the products are exact under any BLAS.
     ranks, counts = _ranks(columns, steps), np.round(weights)
     total = counts.sum()
@@ -95,25 +100,59 @@ def _too_many_far(expected: float, share: float, n: float) -> bool:
     return n * surprise > math.log(1000)
 
 
+def _shares_moved(
+    steps: list[float], values: Array, weights: Array, levels: bool
+) -> tuple[float, float]:
+    """The largest change in the share up to some value, or at one level; and where."""
+    marks = np.unique(np.r_[steps, _quantiles(values, weights, MIDDLES)])
+    order = values.argsort()
+    running = np.r_[0, weights[order].cumsum()] / weights.sum()
+    under, up_to = (
+        running[values[order].searchsorted(marks, side)]
+        - np.searchsorted(steps, marks, side) / STEPS
+        for side in SIDES
+    )
+    moved = np.abs(up_to - under) if levels else np.maximum(np.abs(under), np.abs(up_to))
+    return float(moved.max()), float(marks[moved.argmax()])
+
+
+def _reshaped(
+    field: Field, steps: list[float], values: Array, weights: Array, bar: float
+) -> str | None:
+    """Such as many more zeros, or a cap, which leave the median where it was."""
+    moved, where = _shares_moved(steps, values, weights, field.kind == "category")
+    if moved <= bar:
+        return None
+    if field.kind == "category":
+        which = quoted(field.level(int(where)))
+    else:
+        which = f"values up to {number(where)}"
+    return f"the share of {which} has changed by {100 * moved:.0f} points"
+
+
 def findings(
-    trained: Profile, features: list[str], sample: Sample, distance: Array, rows: int
+    trained: Profile, fields: list[Field], sample: Sample, distance: Array, rows: int
 ) -> list[str]:
     """A sentence for each way in which the new customers differ."""
     columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
     shift = np.average(_ranks(columns, trained.steps), 1, weights) - trained.mean_ranks
     sampled = [size for size in (trained.sampled, 0 if sample.whole else len(weights)) if size]
     n = 1 / (1 / min(rows, trained.rows) + sum(1 / size for size in sampled))
-    names = [*map(quoted, features), "the distance to the nearest centre"]
-    found = []
-    for j in np.flatnonzero(_beyond_chance(trained, shift, n)):
-        before, now = trained.medians[j], _median(columns[j], weights)
-        if before and not 1 / LARGE < now / before < LARGE:
-            found.append(f"{names[j]}: the median is {now / before:.3g} times the training data's.")
-        elif abs(shift[j]) > 0.15 * 2 * STEPS:  # such as many more zeros, or a shifted year
-            found.append(
-                f"{names[j]}: values are mostly {'higher' if shift[j] > 0 else 'lower'} than "
-                "in training."
-            )
+    # By the inequality of Dvoretzky, Kiefer and Wolfowitz, plus what the quantiles leave open.
+    chance = math.sqrt(math.log(2 * len(fields) / RESHAPED_ALARMS) / (2 * n)) + 1 / STEPS
+    shifted, found = _beyond_chance(trained, shift, n), []
+    for j, field in enumerate([*fields, Field("")]):
+        before, now, said = trained.medians[j], _median(columns[j], weights), None
+        if shifted[j] and field.kind != "category":
+            if before and not 1 / LARGE < now / before < LARGE:
+                said = f"the median is {now / before:.3g} times the training data's"
+            elif abs(shift[j]) > LARGE_SHARE * 2 * STEPS:
+                said = f"values are mostly {'higher' if shift[j] > 0 else 'lower'} than in training"
+        if field.name and not said:
+            said = _reshaped(field, trained.steps[j], columns[j], weights, max(chance, LARGE_SHARE))
+        if said:
+            name = quoted(field.name) if field.name else "the distance to the nearest centre"
+            found.append(f"{name}: {said}.")
     far = float(np.average(distance > trained.far, weights=weights))
     if _too_many_far(trained.far_share, far, n):
         found.append(

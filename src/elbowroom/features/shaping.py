@@ -1,0 +1,76 @@
+"""`transform: auto`: the shaping that a number needs, from its values alone."""
+
+import math
+
+import numpy as np
+
+from elbowroom.arrays import Array
+from elbowroom.features.kinds import Number
+
+QUANTILES = 20_000  # that stand for a longer column
+SKEWED = 0.75  # from here on a feature is measured by ratios, not differences
+# The quantile of the sizes below which the logarithm turns into a straight line. Much lower, and
+# the smallest values become extremes of their own.
+KNEE = 0.15
+TWO_SIDED_KNEE = 0.75
+REACH = 3.0  # deviations from the mean, beyond which values are capped
+ROUNDS = 3  # of capping, since extremes inflate the deviation that measures them
+MOST_CAPPED = 0.02  # of the customers at either end: more are a group, not extremes
+
+
+def quantiles(values: Array) -> Array:
+    """Evenly spaced values in order, so that neither the rows' order nor their unit has a say."""
+    ordered = np.sort(values)
+    count = min(len(ordered), QUANTILES)
+    spaced: Array = ordered[(2 * np.arange(count) + 1) * len(ordered) // (2 * count)]
+    return spaced
+
+
+def _mean(values: Array) -> float:
+    return math.fsum(values.tolist()) / len(values)
+
+
+def _moments(values: Array) -> tuple[float, float, float]:
+    """The mean, the deviation and the skewness."""
+    mean, unit = _mean(values), float(values[-1] - values[0])
+    if not unit:
+        return mean, 0.0, 0.0
+    apart = (values - mean) / unit
+    deviation = math.sqrt(_mean(apart * apart))
+    return (
+        mean,
+        deviation * unit,
+        _mean(apart * apart * apart) / (deviation * deviation * deviation),
+    )
+
+
+def _knee(values: Array) -> float | None:
+    """Where the logarithm begins, if the values call for one."""
+    above, below = np.count_nonzero(values > 0), np.count_nonzero(values < 0)
+    skewness = _moments(values)[2] if above >= below else -_moments(values)[2]
+    if len(np.unique(values)) <= 2 or skewness < SKEWED:
+        return None
+    sizes = np.sort(np.abs(values[values != 0]))
+    # Across zero, an early knee would tear a gap between small gains and small losses.
+    two_sided = min(above, below) > MOST_CAPPED * len(values)
+    return float(sizes[int((TWO_SIDED_KNEE if two_sided else KNEE) * len(sizes))])
+
+
+def _caps(shaped: Array) -> tuple[float, float]:
+    low, high = -math.inf, math.inf
+    for _ in range(ROUNDS):
+        mean, deviation, _ = _moments(shaped.clip(low, high))
+        low, high = mean - REACH * deviation, mean + REACH * deviation
+    few = int(MOST_CAPPED * len(shaped))
+    if shaped[few] == shaped[-1 - few]:  # the few who differ at all must go on differing
+        few = 0
+    return min(low, float(shaped[few])), max(high, float(shaped[-1 - few]))
+
+
+def shaped(name: str, values: Array, pinned: Number | None) -> Number:
+    """`values` are quantiles. A baseline's choice of scale stays; the caps follow the data."""
+    knee = pinned.knee if pinned else _knee(values)
+    number = Number(name, "none" if knee is None else "log", knee)
+    [column] = number.columns(values, None)
+    low, high = _caps(column)
+    return Number(name, number.transform, knee, (low, high) if low < high else None)
