@@ -1,15 +1,12 @@
 """Exact figures over all customers: medians, and breakdowns by the describing columns."""
 
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from elbowroom.arrays import Array
 from elbowroom.data.dataset import Dataset
-from elbowroom.data.parts import Part
-from elbowroom.evidence.evidence import Breakdown, Medians
+from elbowroom.evidence.evidence import Medians
 from elbowroom.model import labels
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
@@ -35,27 +32,3 @@ def medians(dataset: Dataset, labelled: Path, k: int, work: Workspace) -> list[M
     for start in work.progress(range(0, len(columns), step), "medians"):
         found += threads.each(of, list(dataset.columns(columns[start : start + step])))
     return found
-
-
-def _count(part: Part, labelled: Path, column: str) -> Counter[tuple[str, int]]:
-    table = pa.table(
-        {"value": part.read([column])[column], "place": labels.load(labelled, part)[0]}
-    )
-    counts = table.group_by(["value", "place"], use_threads=False).aggregate([([], "count_all")])
-    return Counter(
-        {(v or "(empty)", p): n for v, p, n in zip(*counts.to_pydict().values(), strict=True)}
-    )
-
-
-def breakdown(dataset: Dataset, j: int, labelled: Path, k: int, work: Workspace) -> Breakdown:
-    cells, totals = work.spread(dataset.parts).total(_count, labelled, f"d{j}"), Counter[str]()
-    for (value, _), count in cells.items():
-        totals[value] += count
-    common = sorted(totals, key=lambda value: (-totals[value], value))[:VALUES]
-    values = sorted(common, key=lambda text: (not text.isdigit(), len(text) * text.isdigit(), text))
-    if len(totals) > VALUES:
-        values.append("(others)")
-    counts = np.zeros((k, len(values)), int)
-    for (value, place), count in cells.items():
-        counts[place, values.index(value) if value in common else -1] += count
-    return Breakdown(dataset.describe[j], values, counts.tolist())

@@ -1,38 +1,59 @@
 """Gathering the evidence about the chosen segments."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from elbowroom.arrays import Array
 from elbowroom.data.dataset import Dataset
 from elbowroom.evidence import census, quality, rules, views
+from elbowroom.evidence.advice import Advice
 from elbowroom.evidence.evidence import Evidence
+from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
+from elbowroom.kmeans.block import nearest
+from elbowroom.model.assign import assign
 from elbowroom.model.curve import Best, Curve
 from elbowroom.parallel.workspace import Workspace
 
 
+def _favour(encoder: Encoder, best: Best, values: Array) -> Array:
+    favour: Array = quality.favour_small(best.sizes)[assign(values, encoder, best.centres).labels]
+    return favour
+
+
 def evaluate(
-    dataset: Dataset, encoder: Encoder, curve: Curve, best: Best, labels: Path, work: Workspace
+    dataset: Dataset,
+    encoder: Encoder,
+    curve: Curve,
+    advice: Advice,
+    best: Best,
+    labels: Path,
+    work: Workspace,
 ) -> Evidence:
-    k, panel = len(best.centres), quality.panel(dataset, encoder, best, work)
-    raw, fitted, places = panel.raw, panel.fitted, panel.assigned.labels
-    solutions = curve.solutions if k <= len(curve.solutions) else [*curve.solutions, best]
-    judged = quality.judge(fitted, solutions, work)
-    terms = rules.terms(encoder, raw.rows)
+    k = len(best.centres)
+    if k <= len(advice.by_k):
+        judged = advice.by_k[k - 1]
+    else:
+        [judged], _ = quality.judge(dataset, encoder, [best], work)
+    raw = sample_of(dataset, quality.sample_size(dataset), work, partial(_favour, encoder, best))
+    assigned = assign(raw.rows, encoder, best.centres)
+    places, kept = assigned.labels, ~assigned.aside
+    terms = rules.terms(encoder, dataset.fields, raw.rows)
     accuracy = rules.accuracy(terms, raw.weights, places, k)
     return Evidence(
-        quality=judged[min(k, len(judged)) - 1],
-        by_k=judged[: len(curve.solutions)],
+        quality=judged,
         sampled=None if raw.whole else len(raw.rows),
         rules=rules.described(terms, raw.weights, places, k),
         rule_accuracy=accuracy and round(accuracy, 4),
         medians=census.medians(dataset, labels, k, work),
-        breakdowns=[
-            census.breakdown(dataset, j, labels, k, work) for j in range(len(dataset.describe))
-        ],
-        plane=views.plane(fitted.rows, fitted.weights, places[~panel.assigned.aside], best.centres),
+        breakdowns=[],
+        plane=views.plane(assigned.rows[kept], raw.weights[kept], places[kept], best.centres),
         boxes=views.boxes(raw.rows, raw.weights, places, k),
-        splits=views.splits(quality.labellings(fitted, curve.solutions), fitted.weights),
+        splits=views.splits(
+            [nearest(assigned.rows[kept], each.centres)[0] for each in curve.solutions],
+            raw.weights[kept],
+        ),
         negative=bool(np.min(raw.rows) < 0),
     )

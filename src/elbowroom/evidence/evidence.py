@@ -3,14 +3,24 @@
 from elbowroom.records import Record
 
 TOO_SMALL = 5  # customers, below which a segment gets no stability
-STABLE = 0.75
-VERDICTS = (0.85, "highly stable"), (STABLE, "stable"), (0.6, "doubtful"), (0, "not to be trusted")
+STABLE, HIGHLY_STABLE = 0.75, 0.85
+VERDICTS = (
+    (HIGHLY_STABLE, "highly stable"),
+    (STABLE, "stable"),
+    (0.6, "doubtful"),
+    (0, "not to be trusted"),
+)
 
 
 def verdict(stability: float | None) -> str:
     if stability is None:
         return "too small to judge"
     return next(words for least, words in VERDICTS if stability >= least)
+
+
+class Gaps(Record, frozen=True):
+    touching: int  # pairs of segments without a gap between them
+    nearest: float | None  # the nearest such pair's distance, in their own deviations
 
 
 class Quality(Record, frozen=True):
@@ -21,6 +31,11 @@ class Quality(Record, frozen=True):
     silhouette: float | None
     silhouettes: list[float | None]
     stabilities: list[float | None]
+    gaps: Gaps
+
+    @property
+    def shares(self) -> list[float]:
+        return [size / sum(self.sizes) for size in self.sizes]
 
     @property
     def k(self) -> int:
@@ -61,7 +76,6 @@ class Plane(Record, frozen=True):
 
 class Evidence(Record, frozen=True):
     quality: Quality
-    by_k: list[Quality]
     sampled: int | None  # the customers behind the figures that are not exact
     rules: list[Rule]
     rule_accuracy: float | None

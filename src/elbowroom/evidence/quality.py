@@ -1,57 +1,54 @@
-"""Stability and silhouette, on all customers or on a sample that keeps the small segments."""
+"""Stability, silhouette and gaps, on all customers or on a sample that keeps small segments."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.data.dataset import Dataset
-from elbowroom.evidence.evidence import TOO_SMALL, Quality
+from elbowroom.data.parts import Part
+from elbowroom.evidence import gaps
+from elbowroom.evidence.evidence import TOO_SMALL, Gaps, Quality
 from elbowroom.evidence.silhouette import silhouettes
 from elbowroom.evidence.stability import stabilities
-from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
-from elbowroom.kmeans.block import nearest
-from elbowroom.kmeans.sample import Sample
-from elbowroom.model.assign import Assigned, assign
+from elbowroom.kmeans.block import Block, nearest
+from elbowroom.kmeans.sample import Sample, draw
+from elbowroom.kmeans.table import Table
 from elbowroom.model.curve import Best
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.names import name_key
 
 EXACT = 10_000  # customers up to which all of them are used
 SAMPLE = 5000
 
 
-@dataclass(frozen=True)
-class Panel:
-    """The customers who stand for all."""
-
-    raw: Sample  # in the file's own units
-    assigned: Assigned
-    fitted: Sample  # standardised, without those who are set aside
+def sample_size(dataset: Dataset) -> int:
+    return EXACT if dataset.rows <= EXACT else SAMPLE
 
 
-def _favour(encoder: Encoder, centres: Array, by_segment: Array, values: Array) -> Array:
-    favour: Array = by_segment[assign(values, encoder, centres).labels]
+def favour_small(sizes: Array) -> Array:
+    """For each segment: half of a sample is shared equally among them."""
+    favour: Array = 0.5 + 0.5 * sizes.sum() / (len(sizes) * np.maximum(sizes, 1))
     return favour
 
 
-def panel(dataset: Dataset, encoder: Encoder, best: Best, work: Workspace) -> Panel:
-    """All customers, or a sample of which half is shared equally among the segments."""
-    by_segment = 0.5 + 0.5 * dataset.rows / (len(best.sizes) * np.maximum(best.sizes, 1))
-    size = EXACT if dataset.rows <= EXACT else SAMPLE
-    raw = sample_of(dataset, size, work, partial(_favour, encoder, best.centres, by_segment))
-    assigned = assign(raw.rows, encoder, best.centres)
-    kept, chances = ~assigned.aside, np.broadcast_to(raw.chances, len(raw.rows))
-    fitted = Sample(assigned.rows[kept], raw.weights[kept], raw.whole, chances[kept])
-    return Panel(raw, assigned, fitted)
+def _favour(centres: Array, by_segment: Array, rows: Array) -> Array:
+    favour: Array = by_segment[nearest(rows, centres)[0]]
+    return favour
+
+
+def _block(encoder: Encoder, order: list[int], part: Part) -> Block:
+    return Block(encoder.fitted(part).take(order, axis=1))
 
 
 def _mean(values: Array, weights: Array) -> float | None:
     return round(float(np.average(values, weights=weights)), 6) + 0.0 if len(values) else None
 
 
-def _quality(best: Best, labels: Array, widths: Array, overlaps: Array, weights: Array) -> Quality:
+def _quality(
+    best: Best, labels: Array, widths: Array, overlaps: Array, between: Gaps, weights: Array
+) -> Quality:
     members = [labels == place for place in range(len(best.centres))]
     several = len(np.unique(labels)) > 1
 
@@ -67,17 +64,29 @@ def _quality(best: Best, labels: Array, widths: Array, overlaps: Array, weights:
         silhouette=silhouette(np.ones(len(labels), bool)),
         silhouettes=list(map(silhouette, members)),
         stabilities=list(map(stability, members, overlaps.tolist())),
+        gaps=between,
     )
 
 
-def labellings(fitted: Sample, solutions: list[Best]) -> list[Array]:
-    return [nearest(fitted.rows, best.centres)[0] for best in solutions]
+def judge(
+    dataset: Dataset, encoder: Encoder, solutions: list[Best], work: Workspace
+) -> tuple[list[Quality], int | None]:
+    """Also the size of the sample, if one stood for the table."""
+    # By name, so that the order of data.features has no say in the draws.
+    names = [name_key(encoder.features[j].name) for j in encoder.owners]
+    order = sorted(range(len(names)), key=names.__getitem__)
+    centres = [best.centres.take(order, axis=1) for best in solutions]
+    table = Table.of_blocks(work.spread(dataset.parts).through(partial(_block, encoder, order)))
+    favour = partial(_favour, centres[-1], favour_small(solutions[-1].sizes))
+    sample: Sample = draw(table, sample_size(dataset), favour)
 
-
-def judge(fitted: Sample, solutions: list[Best], work: Workspace) -> list[Quality]:
-    labels, weights = labellings(fitted, solutions), fitted.weights
-    widths = silhouettes(fitted.rows, weights, labels)
-    overlaps = stabilities(fitted, [best.centres for best in solutions], labels, work)
-    return [
-        _quality(*each, weights) for each in zip(solutions, labels, widths, overlaps, strict=True)
+    labels = [nearest(sample.rows, each)[0] for each in centres]
+    widths = silhouettes(sample.rows, sample.weights, labels)
+    overlaps, spread = stabilities(sample, centres, labels, work), gaps.spread_out(sample)
+    between = [
+        gaps.between(spread, c, best.sizes) for c, best in zip(centres, solutions, strict=True)
     ]
+    found = zip(solutions, labels, widths, overlaps, between, strict=True)
+    return [_quality(*each, sample.weights) for each in found], None if sample.whole else len(
+        labels[0]
+    )

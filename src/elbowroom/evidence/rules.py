@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from elbowroom.arrays import Array
+from elbowroom.data.fields import Field
 from elbowroom.evidence.evidence import Rule
 from elbowroom.features.encoder import Encoder
 from elbowroom.features.transforms import row_sums
@@ -25,8 +26,11 @@ class Term:
     name: str
     values: Array
     unit: str = ""
+    level: str | None = None  # for a category: the values say who has this level
 
     def condition(self, low: float, high: float) -> str:
+        if self.level is not None:
+            return f"{self.name} {'is' if high == math.inf else 'is not'} {self.level}"
         above, up_to = (f"{Decimal(repr(v + 0.0)).normalize():,f}{self.unit}" for v in (low, high))
         if high == math.inf:
             return f"{self.name} above {above}"
@@ -35,13 +39,18 @@ class Term:
         return f"{self.name} between {above} and {up_to}"
 
 
-def terms(encoder: Encoder, values: Array) -> list[Term]:
+def terms(encoder: Encoder, fields: list[Field], values: Array) -> list[Term]:
     """The features that have a say. Under `share` segments differ in mix, and so must the rules."""
     found, shared = [], encoder.shared
     total = row_sums(values[:, shared])
     for j in encoder.used:
         name = encoder.features[j].name
-        if j in shared:
+        if fields[j].kind == "category":
+            for place, level in enumerate(fields[j].levels):
+                found.append(Term(name, np.where(values[:, j] == place, 1.0, 0.0), level=level))
+        elif fields[j].kind == "date":
+            found.append(Term(name, values[:, j], " days ago"))
+        elif j in shared:
             found.append(Term(f"{name} share", 100 * (values[:, j] / total), "%"))
         else:
             found.append(Term(name, values[:, j]))

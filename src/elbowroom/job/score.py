@@ -22,10 +22,9 @@ from elbowroom.parallel.workspace import Workspace
 
 def read_like(model: Model, data: Data, work: Workspace, as_of: date | None = None) -> Dataset:
     """The file that `data` names, read as the model's own was."""
-    if as_of and not (model.lines and model.lines.date):
+    if as_of and model.learned.last_day is None:
         raise UserError(
-            "--as-of dates the recency of invoice lines, which this model does not use. "
-            "Leave it out."
+            "--as-of is the day that dates count from, and this model has none. Leave it out."
         )
     data = replace(
         data,
@@ -36,7 +35,7 @@ def read_like(model: Model, data: Data, work: Workspace, as_of: date | None = No
         missing=model.missing,
         lines=model.lines,
     )
-    return load(open_table(data, work), data, work.folder(), work, model.learned, as_of)
+    return load(open_table(data, work), data, work.folder(), work, known=model.learned, as_of=as_of)
 
 
 def _scored(part: Part, model: Model) -> pa.RecordBatch:
@@ -64,7 +63,7 @@ def drift_of(model: Model, dataset: Dataset, work: Workspace) -> str | None:
     """How the customers differ from the training data, if they do."""
     sample = sample_of(dataset, drift.SAMPLE, work)
     distance = assign(sample.rows, model.encoder, model.centres).distance
-    findings = drift.findings(model.profile, model.encoder.names, sample, distance, dataset.rows)
+    findings = drift.findings(model.profile, dataset.fields, sample, distance, dataset.rows)
     if not findings:
         return None
     return "\n".join(

@@ -7,22 +7,43 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.data.dataset import Dataset
+from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part
-from elbowroom.evidence.summary import Means
+from elbowroom.evidence.figures import Summary
 from elbowroom.model import labels
 from elbowroom.model.model import Model
 from elbowroom.parallel import threads
 
+SMALLEST_IN_GIT = 5  # the means of fewer customers come too near their rows
+
 Cell = str | int | float | None
 
 
-def segments(model: Model, means: Means) -> tuple[list[str], list[list[Cell]]]:
-    header = ["segment", "name", "size", "share", *(f"mean_{name}" for name in model.encoder.names)]
+def _typical(
+    fields: list[Field], summary: Summary, means: list[float | None], place: int
+) -> list[Cell]:
+    """A category has no mean, so its commonest level stands there."""
+    cells: list[Cell] = list(means)
+    for j, counts in summary.figures.counts.items():
+        if fields[j].yes is None:
+            cells[j] = fields[j].level(int(np.argmax(counts[place])))
+    return cells
+
+
+def segments(
+    model: Model, fields: list[Field], summary: Summary, for_git: bool = False
+) -> tuple[list[str], list[list[Cell]]]:
+    header = ["segment", "name", "size", "share", *(f"mean_{f.name}" for f in fields), "label"]
+    rounded = summary.means_for_git if for_git else None
     rows: list[list[Cell]] = []
     for place in model.order:
-        size = model.sizes[place]
+        number, size = model.numbers[place], model.sizes[place]
+        cells = _typical(fields, summary, (rounded or summary.figures.means)[place], place)
+        label = summary.labels[place]
+        if rounded and size < SMALLEST_IN_GIT:
+            cells, label = [None for _ in fields], f"Small group {number}"
         share = round(size / sum(model.sizes), 6)
-        rows.append([model.numbers[place], model.names[place], size, share, *means[place]])
+        rows.append([number, model.names[place], size, share, *cells, label])
     return header, rows
 
 

@@ -17,7 +17,10 @@ GAPS = 0.25  # of the height, shared among the gaps between a column's clusters
 
 def curves(facts: Facts) -> Markup:
     k, *series = np.array(
-        [[q.k, q.sse, q.silhouette, q.least_stability, min(q.sizes)] for q in facts.evidence.by_k],
+        [
+            [q.k, q.sse, q.silhouette, q.least_stability, min(q.sizes)]
+            for q in facts.run.advice.by_k
+        ],
         float,
     ).T
     figure, axes = panels(4, 2.6, 0.85, gap=0.42)

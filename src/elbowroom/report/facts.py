@@ -57,7 +57,7 @@ class Facts:
         self.customers, self.model, self.evidence = customers, model, evidence
         self.features = customers.features
         sizes = np.array(model.sizes)
-        totals = np.nan_to_num(np.array(run.summary.means, float)) * sizes[:, None]
+        totals = np.nan_to_num(np.array(run.summary.figures.means, float)) * sizes[:, None]
         self.means: Array = totals.cumsum(axis=0)[-1] / customers.rows
         self.money = [self.features.index(name) for name in customers.money]
         spent = sum(totals.T[self.money], np.zeros(len(sizes)))
@@ -73,7 +73,7 @@ class Facts:
                 size=int(sizes[place]),
                 share=sizes[place] / customers.rows,
                 spending=spent[place] / sum(spent) if sum(spent) > 0 else None,
-                means=run.summary.means[place],
+                means=run.summary.figures.means[place],
                 medians=[found.by_segment[place] for found in evidence.medians],
                 stability=quality.stabilities[place],
                 verdict=verdict(quality.stabilities[place]),

@@ -2,8 +2,9 @@
 
 from elbowroom.config import Config
 from elbowroom.data.dataset import Dataset
+from elbowroom.evidence.advice import Advice
 from elbowroom.evidence.evidence import Evidence
-from elbowroom.evidence.summary import Summary
+from elbowroom.evidence.figures import Summary
 from elbowroom.history.changes import Changes
 from elbowroom.model.curve import Best, Curve
 from elbowroom.model.model import Model
@@ -23,6 +24,7 @@ class Run(Record, frozen=True):
     digest: str | None  # of the input, if that was a file
     dataset: Dataset
     curve: Curve
+    advice: Advice
     model: Model
     fit: Fit
     summary: Summary

@@ -1,0 +1,99 @@
+"""Which k to recommend, and what kind of segments the data supports (Dolnicar and Leisch 2010)."""
+
+from typing import Literal
+
+from elbowroom.display import percent
+from elbowroom.evidence.evidence import HIGHLY_STABLE, STABLE, Quality
+from elbowroom.records import Record
+
+Structure = Literal["natural", "stable", "arbitrary"]
+
+USABLE = range(3, 8)  # segments that a business can keep apart
+SMALLEST, LARGEST = 0.03, 0.6  # shares of the customers in a usable segment
+SMALLEST_NATURAL = 0.02
+TWO_CROWDS = 3.1  # deviations between two segments; a cut through one normal crowd gives 2.7
+TWO_GROUPS = 0.5  # the silhouette from which two natural groups are worth more than a finer cut
+
+
+class Advice(Record, frozen=True):
+    recommended_k: int
+    structure: Structure
+    by_k: list[Quality]
+    sampled: int | None  # the customers behind the figures, if not all
+    shaped: Quality | None = None  # the recommendation under `transform: auto`, if that was tried
+
+    @property
+    def recommended(self) -> Quality:
+        return self.by_k[self.recommended_k - 1]
+
+    @property
+    def reason(self) -> str:
+        found = self.recommended
+        smallest = f"the smallest has {percent(min(found.shares))} of the customers"
+        if self.structure == "natural":
+            return (
+                f"the customers form {found.k} groups with real gaps between them, and {smallest}"
+            )
+        if found.k == 1:
+            return "no other k was tried, or possible"
+        if self.structure == "stable":
+            return (
+                f"there are no natural groups, but these {found.k} come out the same each time "
+                f"(stability {found.least_stability:.2f} or more), and {smallest}"
+            )
+        return "no k gives segments that are all stable and of a usable size; this comes nearest"
+
+    def __str__(self) -> str:
+        return f"Recommended: k = {self.recommended_k} ({self.structure}): {self.reason}."
+
+
+def _stability(found: Quality) -> float:
+    """A segment that is too small to judge counts as not stable."""
+    return min(figure or 0.0 for figure in found.stabilities)
+
+
+def _is_natural(found: Quality) -> bool:
+    """All pairs are apart; or most are, and the others overlap only as two crowds do."""
+    touching, nearest = found.gaps.touching, found.gaps.nearest
+    mostly = found.k > 2 and touching <= found.k // 2 and (nearest or 0) >= TWO_CROWDS
+    sound = found.k > 1 and min(found.shares) >= SMALLEST_NATURAL and _stability(found) >= STABLE
+    return sound and (not touching or (mostly and _stability(found) >= HIGHLY_STABLE))
+
+
+def _is_stable(found: Quality) -> bool:
+    return found.k > 1 and min(found.shares) >= SMALLEST and _stability(found) >= STABLE
+
+
+def structure(found: Quality) -> Structure:
+    if _is_natural(found):
+        return "natural"
+    return "stable" if _is_stable(found) else "arbitrary"
+
+
+def _is_usable(found: Quality) -> bool:
+    return found.k in USABLE and min(found.shares) >= SMALLEST and max(found.shares) <= LARGEST
+
+
+def grade(found: Quality) -> tuple[bool, bool, bool]:
+    """The measures by which one result is better than another, the weightiest first."""
+    sound = structure(found) != "arbitrary"
+    groups = _is_natural(found) and (found.k > 2 or (found.silhouette or 0) >= TWO_GROUPS)
+    return groups, sound, _is_usable(found)
+
+
+def is_better(other: Quality, ours: Quality) -> bool:
+    """Worth a change: of a higher grade, and itself sound."""
+    return grade(other) > grade(ours) and structure(other) != "arbitrary"
+
+
+def _merit(found: Quality) -> tuple[float, ...]:
+    if grade(found)[0]:
+        return True, found.k
+    # Among those that are beyond doubt, more segments say more.
+    detail = found.k if _stability(found) >= HIGHLY_STABLE and found.k in USABLE else 0
+    return (*grade(found), found.k in USABLE, found.k > 1, detail, _stability(found), -found.k)
+
+
+def recommend(by_k: list[Quality], sampled: int | None) -> Advice:
+    best = max(by_k, key=_merit)
+    return Advice(best.k, structure(best), by_k, sampled)
