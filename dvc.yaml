@@ -8,7 +8,7 @@ stages:
       - requirements.txt
       - src/elbowroom
       - ${data.path}
-    params: [data]
+    params: [data, standardise]
     outs:
       - data/interim/customers
       - data/processed/dropped.csv
@@ -20,6 +20,7 @@ stages:
       - requirements.txt
       - src/elbowroom
       - data/interim/customers
+      - data/baseline
     params: [standardise]
     outs:
       - data/interim/scaling.json
@@ -83,6 +84,25 @@ stages:
       - metrics/segments.csv:
           {cache: false, template: bar_horizontal, x: size, y: segment, title: Customers in each segment}
 
+  advise:
+    cmd: python stage.py advise
+    deps:
+      - stage.py
+      - requirements.txt
+      - src/elbowroom
+      - data/interim/customers
+      - data/interim/scaling.json
+      - data/interim/solutions.json
+      - data/baseline
+    params: [seed, n_init, standardise, search, elbow]
+    outs:
+      - data/interim/advice.json
+    metrics:
+      - metrics/advice.json: {cache: false}
+    plots:
+      - metrics/choice.csv:
+          {cache: false, template: linear, x: k, y: silhouette, title: Silhouette for each k}
+
   crosscheck:
     cmd: python stage.py crosscheck
     deps:
@@ -105,6 +125,7 @@ stages:
       - stage.py
       - requirements.txt
       - src/elbowroom
+      - data/interim/advice.json
       - data/interim/fit.json
       - data/interim/customers
       - data/interim/solutions.json
@@ -117,8 +138,6 @@ stages:
     plots:
       - metrics/quality.csv:
           {cache: false, template: bar_horizontal, x: stability, y: segment, title: Stability of each segment}
-      - metrics/choice.csv:
-          {cache: false, template: linear, x: k, y: silhouette, title: Silhouette for each k}
 
   report:
     cmd: python stage.py report
@@ -130,6 +149,7 @@ stages:
       - data/interim/customers
       - data/processed/model.json
       - data/interim/fit.json
+      - data/interim/advice.json
       - data/interim/evidence.json
       - data/interim/solutions.json
       - data/interim/summary.json

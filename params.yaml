@@ -20,8 +20,9 @@ data:
   public: [data/raw/wholesale.csv]  # inputs whose exact means may go in git
 
 standardise:
-  transform: none  # none | log1p | share
+  transform: none  # auto | none | log1p | share
   set_aside: 0.0  # share of the most extreme customers left out of the fit
+  columns: {}  # exceptions, such as {Income: {transform: log1p, weight: 2}, Channel: {kind: category}}
 
 search:
   method: thorough  # thorough | lloyd

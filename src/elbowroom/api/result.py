@@ -11,12 +11,21 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from elbowroom.api import tables
+from elbowroom.errors import UserError
 from elbowroom.job import score
 from elbowroom.job.tables import segments
+from elbowroom.read import input_digest
 from elbowroom.read.arrow import UNNAMED_INDEX
 from elbowroom.records import from_user, to_plain
 from elbowroom.report.run import Run
 from elbowroom.storage import write_text
+
+
+def _day(given: date | str) -> date:
+    try:
+        return date.fromisoformat(str(given)[:10])
+    except ValueError:
+        raise UserError(f"as_of is {given!r}. Use a date such as 2026-12-31.") from None
 
 
 class Result:
@@ -36,6 +45,15 @@ class Result:
         return self._run.model.k
 
     @property
+    def recommended_k(self) -> int:
+        return self._run.advice.recommended_k
+
+    @property
+    def structure(self) -> str:
+        """What the data supports: `natural`, `stable` or `arbitrary` segments."""
+        return self._run.advice.structure
+
+    @property
     def params(self) -> dict[str, Any]:
         """As params.yaml would hold them."""
         plain: dict[str, Any] = to_plain(self._run.config)
@@ -47,7 +65,7 @@ class Result:
     def segments(self) -> pd.DataFrame:
         """The columns of segments.csv, with exact means, and `stability`."""
         model, stabilities = self._run.model, self._run.evidence.quality.stabilities
-        header, rows = segments(model, self._run.summary.means)
+        header, rows = segments(model, self._run.dataset.fields, self._run.summary)
         stability = pd.Series([stabilities[place] for place in model.order], dtype=float)
         return pd.DataFrame(rows, columns=header).assign(stability=stability)
 
@@ -57,9 +75,11 @@ class Result:
         `reading` may give `encoding`, `sheet`, `decimal`, `day_first` and `date_format`.
         """
         model = self._run.model
-        if isinstance(table, pd.DataFrame) and model.id == UNNAMED_INDEX and model.id not in table:
-            table = table.rename_axis(UNNAMED_INDEX)
-        day = None if as_of is None else pd.Timestamp(as_of).date()
+        if isinstance(table, pd.DataFrame) and model.id in (None, UNNAMED_INDEX):
+            by_index = model.id or (tables.has_own_index(table) and table.index.is_unique)
+            if by_index and UNNAMED_INDEX not in table and table.index.nlevels == 1:
+                table, model = table.rename_axis(UNNAMED_INDEX), replace(model, id=UNNAMED_INDEX)
+        day = None if as_of is None else _day(as_of)
         given = tables.kept(table)
         with tables.as_file(given) as (path, work):
             data = self._run.config.data
@@ -82,6 +102,8 @@ class Result:
         """Write the report, one page that opens offline."""
         from elbowroom.report.page import render
 
+        if Path(path).is_dir():
+            raise UserError(f"{path} is a folder. Name a file, such as report.html.")
         write_text(Path(path), render(self._run))
         return Path(path)
 
@@ -89,6 +111,10 @@ class Result:
         """Make a project with these parameters and this table, as `elbowroom init` does."""
         from elbowroom.project import scaffold
 
+        if isinstance(self._table, Path) and input_digest(self._table) != self._run.digest:
+            raise UserError(f"{self._table} has changed since it was segmented. Segment it again.")
+        if self._run.model.baseline:
+            warnings.warn("The new project has no baseline: pin and name again.", stacklevel=2)
         with scaffold.new_folder(Path(folder), self._table) as project:
             if isinstance(self._table, Path):
                 path = scaffold.copy_input(self._table, project)
@@ -100,12 +126,20 @@ class Result:
             scaffold.finish(project, replace(self._run.config, data=data))
         return Path(folder)
 
+    def _shown(self) -> pd.DataFrame:
+        table = self.segments
+        first = ["segment", "label", "size", "share", "stability"]
+        rest = [
+            name for name in table if name not in first and (name != "name" or table.name.any())
+        ]
+        return table[first + rest]
+
     def _headline(self) -> str:
-        return f"{self._run.dataset.rows:,} customers in {self.k} segments."
+        return f"{self._run.dataset.rows:,} customers in {self.k} segments. {self._run.advice}"
 
     def __repr__(self) -> str:
-        return f"{self._headline()}\n{self.segments.to_string(index=False, max_cols=10)}"
+        return f"{self._headline()}\n{self._shown().to_string(index=False, max_cols=10)}"
 
     def _repr_html_(self) -> str:
-        table = self.segments.to_html(index=False, float_format="{:,.2f}".format, na_rep="")
+        table = self._shown().to_html(index=False, float_format="{:,.2f}".format, na_rep="")
         return f"<p>{html.escape(self._headline())}</p>{table}"

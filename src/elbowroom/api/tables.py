@@ -16,27 +16,39 @@ from elbowroom.data.dataset import Dataset
 from elbowroom.data.export import ids_as_given
 from elbowroom.errors import UserError
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.names import distinct
 from elbowroom.read.parquet.files import IN_MEMORY
 from elbowroom.read.source import PART_ROWS
 
 
 def plainly(value: Any) -> Any:
     """A frame's columns or a NumPy number, as params.yaml would hold them."""
-    return value.tolist() if hasattr(value, "tolist") else value
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list):
+        return [_heading(name) if isinstance(name, tuple) else name for name in value]
+    return value
 
 
 def _from_pandas(frame: pd.DataFrame) -> pa.Table:
-    from elbowroom.read.header import names
-
-    frame = frame.set_axis(names([_heading(name) for name in frame.columns]), axis=1)
+    frame = frame.set_axis(distinct([_heading(name) for name in frame.columns]), axis=1)
     for place, kind in enumerate(frame.dtypes):
         column = frame.iloc[:, place]
         # Arrow refuses a column that mixes numbers and text; a CSV file would not.
         if isinstance(kind, pd.SparseDtype):
             frame.isetitem(place, column.sparse.to_dense())
-        elif pd.api.types.infer_dtype(column).startswith("mixed"):
+        elif isinstance(kind, pd.CategoricalDtype) and isinstance(
+            kind.categories, pd.IntervalIndex
+        ):
+            frame.isetitem(place, column.cat.rename_categories(str).array)
+        elif isinstance(kind, pd.IntervalDtype) or pd.api.types.infer_dtype(column).startswith(
+            "mixed"
+        ):
             frame.isetitem(place, column.astype("str").array)
-    return pa.Table.from_pandas(frame)
+    return pa.Table.from_pandas(frame, preserve_index=has_own_index(frame))
+
+
+def has_own_index(frame: pd.DataFrame) -> bool:
+    return bool(frame.index.name or not frame.index.equals(pd.RangeIndex(len(frame))))
 
 
 def _heading(name: Any) -> str:
@@ -56,7 +68,7 @@ def kept(table: Any) -> pa.Table | Path:
         return pa.table(table)
     raise UserError(
         f"Cannot segment a {type(table).__name__}. Pass a pandas, Polars or Arrow table with "
-        "named columns, or a file's path."
+        "named columns, or a file's path. Collect or compute a lazy one first."
     )
 
 

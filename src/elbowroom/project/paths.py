@@ -22,6 +22,7 @@ class Project:
         self.dataset = self.interim / "customers"
         self.encoder = self.interim / "scaling.json"
         self.curve = self.interim / "solutions.json"
+        self.advice = self.interim / "advice.json"
         self.labels = self.interim / "labels"
         self.fit = self.interim / "fit.json"
         self.summary = self.interim / "summary.json"

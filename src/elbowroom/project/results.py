@@ -7,8 +7,9 @@ import msgspec
 
 from elbowroom.data.dataset import INDEX, Dataset
 from elbowroom.errors import UserError
+from elbowroom.evidence.advice import Advice
 from elbowroom.evidence.evidence import Evidence
-from elbowroom.evidence.summary import Summary
+from elbowroom.evidence.figures import Summary
 from elbowroom.model.curve import Curve
 from elbowroom.model.stored import REPRODUCE, open_model
 from elbowroom.project import params, version
@@ -41,6 +42,7 @@ def open_run(project: Project) -> Run:
         digest=input_digest(source) if source.exists() else None,
         dataset=open_dataset(project),
         curve=open_record(project.curve, Curve),
+        advice=open_record(project.advice, Advice),
         model=open_model(project.model),
         fit=open_record(project.fit, Fit),
         summary=open_record(project.summary, Summary),

@@ -88,6 +88,10 @@ class Column:
         return np.empty(0) if self.numbers is None else self.numbers[~np.isnan(self.numbers)]
 
     @cached_property
+    def sum(self) -> float:
+        return float(self.figures.sum())
+
+    @cached_property
     def fractional(self) -> bool:
         return bool((self.figures % 1).any())
 

@@ -5,17 +5,18 @@ from msgspec.structs import replace
 from elbowroom.config import Data
 from elbowroom.errors import listed, quoted
 from elbowroom.notices import note, warning
-from elbowroom.proposal import pivot
+from elbowroom.proposal import oddities, pivot
 from elbowroom.proposal.amounts import code_in
 from elbowroom.proposal.column import Column
+from elbowroom.proposal.doubles import doubles
 from elbowroom.proposal.draft import Proposal
 from elbowroom.proposal.identity import Structure, is_surely_customer
 from elbowroom.proposal.roles import Role, coordinates, is_measure, role
-from elbowroom.read import header
+from elbowroom.read.names import name_key
 
 
 def _is_among(column: Column, names: list[str]) -> bool:
-    return header.key(column.name) in map(header.key, names)
+    return name_key(column.name) in map(name_key, names)
 
 
 def _as_given(column: Column, proposed: Role, given: Data) -> Role:
@@ -27,6 +28,20 @@ def _as_given(column: Column, proposed: Role, given: Data) -> Role:
     if overruled and proposed.role in ("feature", "describe"):
         return Role(column.name, "unused", "not among those given")
     return proposed
+
+
+def _refined(roles: dict[Column, Role], measured: list[Column]) -> dict[Column, Role]:
+    """Categories easily take over the segments, so they are features only for want of numbers."""
+    changed = {c: Role(c.name, "describe", why) for c, why in doubles(measured).items()}
+    describing = [column for column, each in roles.items() if each.role == "describe"]
+    latest = [c for c in describing if c.dated and c.hints("last date") and c.filled > c.rows / 2]
+    if latest and not any("recency" in column.name.lower() for column in measured):
+        column = min(latest, key=lambda column: len(column.name))
+        changed[column] = Role(column.name, "feature", "gives a recency")
+    if not measured:
+        answers = [column for column in describing if not column.dated]
+        changed |= {c: Role(c.name, "feature", "for want of numbers") for c in answers}
+    return changed
 
 
 def propose(structure: Structure, given: Data, stored_key: str | None) -> Proposal:
@@ -42,10 +57,13 @@ def propose(structure: Structure, given: Data, stored_key: str | None) -> Propos
     roles = [
         Role(c.name, "id", why) if c is key else role(c, c in degrees, c in zeroed) for c in columns
     ]
-    roles = [_as_given(column, each, given) for column, each in zip(columns, roles, strict=True)]
+    by_column = dict(zip(columns, roles, strict=True))
+    measured = [column for column, each in by_column.items() if each.role == "feature"]
+    value = pivot.value(measured)
+    by_column |= _refined(by_column, measured)
+    roles = [_as_given(column, each, given) for column, each in by_column.items()]
     features = [c for c, each in zip(columns, roles, strict=True) if each.role == "feature"]
     zeroed = [column for column in zeroed if column in features]
-    value = pivot.value(features)
     data = replace(
         given,
         id=key and key.name,
@@ -56,7 +74,7 @@ def propose(structure: Structure, given: Data, stored_key: str | None) -> Propos
         currency=given.currency or next(filter(None, (code_in(c.name) for c in value)), None),
     )
 
-    notices = []
+    notices = list(oddities.notices(measured))
     if zeroed:
         names = listed([quoted(name) for name in data.blank_is_zero], 4)
         notices.append(note(f"A blank in {names} is taken as nothing bought."))

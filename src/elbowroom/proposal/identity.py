@@ -139,6 +139,9 @@ class Structure:
         numbered = any(c.hints("invoice") for c in self.keys) or self._holds_orders(best)
         if best.distinct >= REPEATING * best.filled and not (numbered and self.dates):
             return None  # as likely a slip in a table of customers
+        varying = [c for c in [*self.measures, *self.dates] if c.distinct > 1]
+        if len(varying) > 1 and all(best.determines(column) for column in varying):
+            return None  # whole rows stand twice
         return Buyer(best, "names the customer, and repeats")
 
     def _unnamed_buyer(self, best: Column, others: list[Column]) -> Buyer | None:
@@ -190,7 +193,10 @@ class Structure:
     def row_key(self, stored: str | None) -> tuple[Column | None, str]:
         """The id in a table of customers, and why."""
         full = [c for c in self.keys if c.distinct > REPEATING * c.filled > c.rows / 2]
-        if named := [c for c in full if is_surely_customer(c)]:
+        mostly = [c for c in self.keys if c.distinct > c.rows / 3]
+        if named := [
+            c for c in mostly if c.hints("customer") or (c in full and is_surely_customer(c))
+        ]:
             best = max(named, key=lambda c: (c.unique, c.filled, *self._merit(c, [])[-3:]))
             if best.unique or not any(c.unique and c.hints("id") for c in full):
                 return best, "names the customer"

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from elbowroom.config import Data, Lines
+from elbowroom.data.lines.sums import RFM
 from elbowroom.errors import listed, quoted
 from elbowroom.notices import Notice, note, warning
 from elbowroom.proposal import amounts, status
@@ -128,6 +129,8 @@ def propose(structure: Structure, buyer: Buyer, given: Data) -> Proposal:
     data = replace(
         given,
         id=None if buyer.undecided else customer.name,
+        # Categories add up to the monetary value, and would count it twice.
+        features=RFM if lines.date and lines.category else [],
         describe=[each.column for each in roles if each.role == "describe"],
         blank_is_zero=lines.amount if two_sided else [],
         currency=given.currency or (amount.currency if amount else None),

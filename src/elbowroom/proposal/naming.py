@@ -8,7 +8,7 @@ Hint = Literal[
     "customer", "party", "thing", "id", "code", "place", "group", "index", "invoice", "amount",
     "quantity", "price", "category", "date", "other date", "status", "cancelled", "refunded",
     "converted", "measure", "spending", "not money", "year", "first name",
-    "discount", "paid",
+    "discount", "paid", "birth", "age", "count", "last date",
 ]  # fmt: skip
 
 _KEY = r"(id|no|nr|nbr|num|number|numero|nummer|code|cod|codigo|key|ref|name|nome|nombre|nom|#)"
@@ -90,6 +90,10 @@ _PATTERNS: dict[Hint, str] = {
     "first name": r"(first|last|given|family|sur|fore|vor|nach) ?name|prenom|apellido",
     "discount": r"discount|rabat|remise|descuento|desconto|sconto|korting|скидка|割引",
     "paid": r"^(is |was )?(paid|captured|succeeded|success(ful)?|bezahlt)\W*$",
+    "birth": r"birth|born|geburt|naissance|nacimiento|生年",
+    "age": r"^(customer )?(age|alter|edad|idade|年齢)\b",
+    "count": r"^num|count|visits|orders|income|salary|tenure|^days|minutes",
+    "last date": r"last|latest|recent|letzte|derni|ultim|最終",
     "year": r"year|\byr\b|born|birth|jahr|\bano\b|annee|年",
 }
 

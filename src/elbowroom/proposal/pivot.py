@@ -1,5 +1,7 @@
 """Columns of amounts side by side: which add up to a customer's value, and what a blank means."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from elbowroom.arrays import Array
@@ -24,20 +26,25 @@ def _matrix(columns: list[Column]) -> Array:
     return matrix
 
 
+def is_sum(total: Column, parts: Sequence[Column]) -> bool:
+    """With blanks as zero."""
+    if abs(sum(part.sum for part in parts) - total.sum) > 0.01 * abs(total.sum):
+        return False
+    target, values = _matrix([total])[0], _matrix(list(parts))
+    equal = np.abs(values.sum(axis=0) - target) <= 0.006 * len(parts) + 1e-6 * np.abs(target)
+    rows = target != 0
+    return bool(rows.sum() > 3 and equal[rows].mean() > NEARLY_ALL and values.any(axis=1).all())
+
+
 def parts_of(total: Column, columns: list[Column]) -> list[Column]:
-    """Neighbouring columns that add up to this one, with blanks as zero."""
+    """Neighbouring columns that add up to this one."""
     others = [column for column in columns if column is not total]
-    if len(others) < 2:
-        return []
-    target, running = _matrix([total])[0], np.cumsum(_matrix(others), axis=0)
-    running = np.r_[np.zeros((1, len(target))), running]
-    rows, sums = target != 0, running.sum(axis=1)
-    near = np.abs(sums - sums[:, None] - target.sum()) <= 0.01 * abs(target.sum())
-    for start, end in np.argwhere(near).tolist():
-        slack = 0.006 * (end - start) + 1e-6 * np.abs(target)
-        equal = np.abs(running[end] - running[start] - target) <= slack
-        if end - start > 1 and rows.sum() > 3 and equal[rows].mean() > NEARLY_ALL:
-            return others[start:end]
+    sums = np.cumsum([0.0, *(column.sum for column in others)])
+    ends = sums.searchsorted(sums + 0.995 * total.sum).tolist()
+    for start, first in enumerate(ends):
+        for end in range(max(first, start + 2), min(first + 3, len(sums))):
+            if is_sum(total, others[start:end]):
+                return others[start:end]
     return []
 
 
@@ -62,7 +69,7 @@ def zero_when_blank(measures: list[Column]) -> list[Column]:
 def value(features: list[Column]) -> list[Column]:
     """The features that add up to what a customer is worth, if that is plain."""
     amounts = [column for column in features if _may_be_amount(column)]
-    totals = [column for column in amounts if len(amounts) < 100 and parts_of(column, amounts)]
+    totals = [column for column in amounts if parts_of(column, amounts)]
     parts = [column for column in amounts if column not in totals]
     if spent := [column for column in totals if column.hints("spending")]:
         return parts_of(spent[0], amounts)

@@ -90,9 +90,11 @@ def _unusable(column: Column) -> str | None:
         return "has no name"
     if column.distinct == 1 and (column.numbers is None or column.filled == column.rows):
         return "the same in every row"
-    if column.dated:
-        return "dates"
-    if column.numbers is not None and (column.hints("index") or column.counting):
+    if (
+        column.numbers is not None
+        and not column.dated
+        and (column.hints("index") or column.counting)
+    ):
         return "row numbers"
     return None
 
@@ -107,6 +109,8 @@ def role(column: Column, degrees: bool, pivoted: bool) -> Role:
     name = column.name
     if why := _unusable(column):
         return Role(name, "unused", why)
+    if column.dated:
+        return Role(name, "describe" if column.numbers is None else "unused", "dates")
     if column.numbers is None:
         return _as_text(column, "text")
     if degrees:

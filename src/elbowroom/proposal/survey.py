@@ -14,6 +14,7 @@ from elbowroom.data.sifting import MOST_COLUMNS
 from elbowroom.errors import UserError
 from elbowroom.proposal.column import TASTED, Column
 from elbowroom.read import dates, header
+from elbowroom.read.names import by_place
 from elbowroom.read.numbers import is_number
 from elbowroom.read.source import Batch, Source
 
@@ -95,7 +96,7 @@ def _carried_down(columns: list[Column], left_out: Array) -> list[Column] | None
         return None
     text = pc.fill_null_forward(first.cells).filter(~left_out)
     rest = [Column(column.name, column.text.filter(~left_out)) for column in columns[1:]]
-    return [Column(first.name or header.by_place(0), text), *rest]
+    return [Column(first.name or by_place(0), text), *rest]
 
 
 @dataclass(frozen=True)

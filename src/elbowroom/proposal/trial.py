@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from elbowroom.config import Data
+from elbowroom.config import Config, Data
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.loading import load
 from elbowroom.errors import EmptyCell
@@ -30,11 +30,12 @@ def _options(data: Data) -> list[Data]:
     return options
 
 
-def load_somehow(source: Source, data: Data, work: Workspace, settle: bool = True) -> Trial:
+def load_somehow(source: Source, config: Config, work: Workspace, settle: bool = True) -> Trial:
+    data = config.data
     options = _options(data) if settle else [data]
     for option in options:
         try:
-            dataset = load(source, option, work.folder(), work)
+            dataset = load(source, option, work.folder(), work, kinds=config.standardise.kinds)
             break
         except EmptyCell:
             if option is options[-1]:

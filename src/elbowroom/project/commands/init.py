@@ -18,7 +18,7 @@ def _adopt(file: Path, project: Project, arguments: argparse.Namespace) -> Confi
     with project.workspace("init") as work:
         source, proposal = start.look(with_reading(Data(str(file)), arguments), work)
         print(f"{source.name}:", proposal, "", sep="\n")
-        config, copy = Config(data=proposal.data), scaffold.copy_input(file, project)
+        config, copy = replace(start.FIRST, data=proposal.data), scaffold.copy_input(file, project)
         try:
             begun = start.start(source, config, work)
             config = begun.config

@@ -82,7 +82,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise UserError("This folder holds elbowroom's own source. Update it with git.")
     if version.is_newer(project):
         version.require_current(project)
-    if edited := _edited(project):
+    edited = _edited(project)
+    if edited and not version.mismatch(project):
+        print(f"The project is already for elbowroom {__version__}. Commit its changes.")
+        return
+    if edited:
         raise UserError(
             f"{listed(edited)} would be rewritten, with changes that no commit holds. "
             "Commit them or undo them, and run this again."

@@ -1,3 +1,13 @@
 """One module for each stage of dvc.yaml: read, call, write."""
 
-NAMES = ("load", "standardise", "elbow", "fit", "summarise", "crosscheck", "evaluate", "report")
+NAMES = (
+    "load",
+    "standardise",
+    "elbow",
+    "fit",
+    "summarise",
+    "advise",
+    "crosscheck",
+    "evaluate",
+    "report",
+)

@@ -1,7 +1,6 @@
 """Solve k = 1 … k_max."""
 
 from elbowroom.config import Config
-from elbowroom.display import number, table
 from elbowroom.features.encoder import Encoder
 from elbowroom.model import fitting
 from elbowroom.parallel.workspace import Workspace
@@ -19,7 +18,7 @@ def run(config: Config, project: Project, work: Workspace) -> None:
     by_k = {f"k{k}": value for k, value in sse.items()}
     write_json(project.metrics / "elbow.json", {"suggested_k": curve.suggested_k, "sse": by_k})
 
-    print(table(["k", "SSE"], [(k, number(value)) for k, value in sse.items()]))
+    print(f"Searched k = 1 to {len(sse)}; the curve is in metrics/elbow.csv.")
     if len(sse) < config.elbow.k_max:
         print(f"The curve ends at k = {len(sse)}, the number of distinct rows.")
     if curve.suggested_k:

@@ -2,6 +2,7 @@
 
 from elbowroom.config import Config
 from elbowroom.display import percent, score, table
+from elbowroom.evidence.advice import Advice
 from elbowroom.evidence.evaluation import evaluate
 from elbowroom.evidence.evidence import verdict
 from elbowroom.model.curve import Curve
@@ -18,7 +19,10 @@ HEADER = ["segment", "name", "stability", "verdict", "silhouette"]
 def run(config: Config, project: Project, work: Workspace) -> None:
     dataset, model = open_dataset(project), open_model(project.model)
     curve, best = open_record(project.curve, Curve), open_record(project.fit, Fit).best
-    evidence = evaluate(dataset, model.encoder, curve, best, project.labels.absolute(), work)
+    advice = open_record(project.advice, Advice)
+    evidence = evaluate(
+        dataset, model.encoder, curve, advice, best, project.labels.absolute(), work
+    )
     quality, rows, shown = evidence.quality, [], []
     for place in model.order:
         stability, silhouette = quality.stabilities[place], quality.silhouettes[place]
@@ -30,15 +34,9 @@ def run(config: Config, project: Project, work: Workspace) -> None:
         "least_stability": quality.least_stability,
         "rule_accuracy": evidence.rule_accuracy,
     }
-    by_k = [
-        [q.k, q.sse, q.silhouette, q.least_stability if q.k > 1 else None, min(q.sizes)]
-        for q in evidence.by_k
-    ]
     write_json(project.evidence, evidence)
     write_json(project.metrics / "quality.json", metrics)
     write_csv(project.metrics / "quality.csv", HEADER, rows)
-    columns = ["k", "sse", "silhouette", "least_stability", "smallest"]
-    write_csv(project.metrics / "choice.csv", columns, by_k)
 
     print(table(HEADER, shown))
     if evidence.rule_accuracy is not None:

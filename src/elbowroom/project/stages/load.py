@@ -19,7 +19,8 @@ def run(config: Config, project: Project, work: Workspace) -> None:
     data = config.data
     try:
         with atomic(project.dataset) as folder:
-            dataset = load(open_table(data, work), data, folder, work, dropped=project.dropped)
+            source, kinds = open_table(data, work), config.standardise.kinds
+            dataset = load(source, data, folder, work, kinds=kinds, dropped=project.dropped)
             dataset.save(folder)
     except UserError as error:
         if not Path(f"{data.path}.dvc").exists():

@@ -2,48 +2,53 @@
 
 from elbowroom.config import Config
 from elbowroom.data.export import export
-from elbowroom.display import number, percent, table
+from elbowroom.display import number, table
 from elbowroom.errors import counted
-from elbowroom.evidence.summary import SMALLEST_IN_GIT, Summary, summarise
+from elbowroom.evidence.summary import summarise
 from elbowroom.job import tables
-from elbowroom.model.model import Model
+from elbowroom.job.tables import SMALLEST_IN_GIT
 from elbowroom.model.stored import open_model
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.project.paths import Project
 from elbowroom.project.results import open_dataset
 from elbowroom.storage import write_csv, write_json
 
-SHOWN_FEATURES = 8
+SHOWN_FEATURES = 6
 
 
-def _shown(model: Model, summary: Summary) -> str:
-    rows = []
-    for place in model.order:
-        size, means = model.sizes[place], summary.means[place][:SHOWN_FEATURES]
-        share = percent(size / sum(model.sizes))
-        rows.append([model.numbers[place], model.names[place], size, share, *map(number, means)])
-    return table(["segment", "name", "size", "share", *model.encoder.names[:SHOWN_FEATURES]], rows)
+def _shown(header: list[str], rows: list[list[tables.Cell]]) -> str:
+    def cell(value: tables.Cell) -> str:
+        return value if isinstance(value, str) else number(value)
+
+    names = [name.removeprefix("mean_") for name in header[4:-1][:SHOWN_FEATURES]]
+    lines = [
+        [segment, name or label, cell(size), f"{share:.1%}", *map(cell, means[:SHOWN_FEATURES])]
+        for segment, name, size, share, *means, label in rows
+    ]
+    return table(["segment", "", "size", "share", *names], lines, left=2)
 
 
 def run(config: Config, project: Project, work: Workspace) -> None:
     dataset, model, public = open_dataset(project), open_model(project.model), config.data.is_public
-    summary = summarise(dataset, project.labels.absolute(), model.k, public, work)
+    summary = summarise(dataset, model, project.labels.absolute(), public, work)
+    exact = tables.segments(model, dataset.fields, summary)
     export(project.assignments, tables.assignments(dataset, model, project.labels))
     write_json(project.summary, summary)
-    write_csv(project.segments, *tables.segments(model, summary.means))
-    write_csv(project.metrics / "segments.csv", *tables.segments(model, summary.means_for_git))
+    write_csv(project.segments, *exact)
+    for_git = tables.segments(model, dataset.fields, summary, for_git=True)
+    write_csv(project.metrics / "segments.csv", *for_git)
     metrics = {
         "rows": dataset.rows,
         "rows_dropped": dataset.books.rows_left_out,
-        "rows_set_aside": summary.set_aside,
+        "rows_set_aside": summary.figures.set_aside,
         "largest": max(model.sizes),
         "smallest": min(model.sizes),
     }
     write_json(project.metrics / "summary.json", metrics)
 
-    print(_shown(model, summary))
-    if summary.set_aside:
-        aside = counted(summary.set_aside, "customer")
+    print(_shown(*exact))
+    if summary.figures.set_aside:
+        aside = counted(summary.figures.set_aside, "customer")
         print(f"Set aside from the fit, but assigned and marked: {aside}.")
     if not public or len(dataset.features) > SHOWN_FEATURES:
         print(f"All exact means are in {project.relative(project.segments)}.")
