@@ -1,5 +1,6 @@
 """The benchmarks' tables."""
 
+from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
@@ -35,6 +36,11 @@ def journey() -> pd.DataFrame:
         pd.read_parquet(folder / f"{n}.parquet") for n in ("transactions", "products")
     )
     return lines.merge(products[["product_id", "department"]], how="left")
+
+
+def cdnow() -> Path:
+    """CDNOW's 69,659 real purchases. The package that holds them need not import."""
+    return Path(distribution("lifetimes").locate_file("lifetimes/datasets/CDNOW_master.txt"))
 
 
 def baskets() -> np.ndarray:

@@ -70,6 +70,7 @@ def projects() -> Iterator[tuple[Path, Path]]:
 def configure(*folders: Path, **changes: Any) -> None:
     """Set parameters over the defaults; a dict updates its section."""
     params = yaml.safe_load((ROOT / "params.yaml").read_text())
+    params["data"]["value"] = []
     for key, value in changes.items():
         params[key] = params[key] | value if isinstance(value, dict) else value
     for folder in folders:

@@ -123,7 +123,7 @@ class Project:
             self.proposal = propose(source, Data(name))
             self.set(data=to_plain(self.proposal.data))
             self.data = load_somehow(
-                source, params.read(paths.params).data, Workspace(Path(scratch))
+                source, params.read(paths.params), Workspace(Path(scratch))
             ).data
         return self.load(None, name, **to_plain(self.data))
 

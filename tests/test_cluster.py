@@ -51,10 +51,13 @@ def moved(client):
 def test_same_bytes_for_any_files_and_workers_even_if_one_dies(project, client, monkeypatch):
     table = spenders(120_000)
     project.set(k=4, elbow={"k_max": 4}, standardise={"transform": "log1p", "set_aside": 0.01})
-    local = in_files(project, table, 1).run(*FIVE, "crosscheck", "evaluate").results()
+    local = in_files(project, table, 1).run(*FIVE, "advise", "crosscheck", "evaluate").results()
 
     monkeypatch.setenv("ELBOWROOM_SCHEDULER", client.scheduler.address)
-    assert in_files(project, table, 5).run(*FIVE, "crosscheck", "evaluate").results() == local
+    assert (
+        in_files(project, table, 5).run(*FIVE, "advise", "crosscheck", "evaluate").results()
+        == local
+    )
     assert min(executed(client).values()) > 50
 
     in_files(project, table, 3).run("load", "standardise")

@@ -14,7 +14,7 @@ from elbowroom.storage import read_json
 
 
 def evaluated(project, table, k=5):
-    project.use(table).set(k=k, elbow={"k_max": 2}).run(*FIVE, "evaluate")
+    project.use(table).set(k=k, elbow={"k_max": 2}).run(*FIVE, "advise", "evaluate")
     return scaled(table[FEATURES]), project.assignments().segment.to_numpy(), project.csv("quality")
 
 

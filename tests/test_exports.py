@@ -43,7 +43,8 @@ def test_roles(project, file, expected):
 
 
 def test_a_glued_name_is_the_category(project):
-    assert {"Tea", "Jam"} <= set(project.adopt(CASES / "glued_category.csv"))
+    project.adopt(CASES / "glued_category.csv")
+    assert project.data.lines.category == "PRODUCTLINE"
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,8 @@ def test_blanks_in_a_pivot_are_zero_and_a_blank_age_is_not(project):
 
 def test_shares_are_of_the_money_alone(project):
     lines = orders().assign(Category=lambda lines: lines.Product.str[-1].map(int) % 3)
-    table = project.adopt(lines.assign(Category=lines.Category.map(dict(enumerate("XYZ")))))
+    project.adopt(lines.assign(Category=lines.Category.map(dict(enumerate("XYZ")))))
+    table = project.load(None, features=[])
     project.set(standardise={"transform": "share"}).run("standardise")
     table[list("XYZ")] = table[list("XYZ")].div(table.monetary, axis=0)
     expected = (table - table.mean()) / table.std(ddof=0)

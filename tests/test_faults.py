@@ -31,7 +31,7 @@ def finished(repository):
 
 def test_a_killed_stage_leaves_no_partial_result(finished):
     rng = random.Random(0)
-    for name in FIVE if KILLS < 5 else [*FIVE, "crosscheck", "evaluate", "report"]:
+    for name in FIVE if KILLS < 5 else [*FIVE, "advise", "crosscheck", "evaluate", "report"]:
         began = time.monotonic()
         finished.shell(sys.executable, "stage.py", name)
         took, clean = time.monotonic() - began, outputs(finished)

@@ -116,7 +116,7 @@ def test_renamed_columns_are_compared_by_ids_or_not_at_all(pinned, capsys):
         table, features=[f"{name} 2027" for name in FEATURES], describe=[], id="Customer 2027"
     ).run()
     assert names(pinned) == {0: "Cafés"}
-    pinned.set(data={"id": None}).run(*FIVE, "evaluate", "report")
+    pinned.set(data={"id": None}).run(*FIVE, "advise", "evaluate", "report")
     assert pinned.csv("segments").name.isna().all() and pinned.csv("segments").segment.min() == 5
     assert "No comparison" in capsys.readouterr().out
 

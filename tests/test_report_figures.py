@@ -58,7 +58,7 @@ def run(tmp_path_factory):
     (project.folder / "params.yaml").write_bytes((ROOT / "params.yaml").read_bytes())
     with chdir(project.folder):
         project.use(table, id="Customer", value=FEATURES).set(elbow={"k_max": 2}).run(
-            *FIVE, "evaluate", "report"
+            *FIVE, "advise", "evaluate", "report"
         )
     return Run(
         (project.folder / paths.report).read_text("utf-8"),

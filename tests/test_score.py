@@ -92,7 +92,7 @@ def test_lapsed_customers_do_not_look_recent(project):
 def findings(model, values):
     sample = draw(Table.of(np.asarray(values, float)), drift.SAMPLE)
     distance = assign(sample.rows, model.encoder, model.centres).distance
-    return drift.findings(model.profile, FEATURES, sample, distance, len(values))
+    return drift.findings(model.profile, model.learned.fields, sample, distance, len(values))
 
 
 def test_drift_names_the_feature(trained):
@@ -104,6 +104,9 @@ def test_drift_names_the_feature(trained):
         assert findings(model, table.assign(**{name: table[name] * 1.3})) == [
             f"'{name}': the median is 1.3 times the training data's."
         ]
+    for name, own in table.items():
+        for changed in own.mask(own.index % 4 == 0, 0), own.clip(upper=own.quantile(0.8)):
+            assert f"'{name}'" in " ".join(findings(model, table.assign(**{name: changed})))
     assert "Drift" in score(trained, wholesale(ids=True).assign(Milk=table.Milk * 100))
 
 

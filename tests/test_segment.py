@@ -6,6 +6,7 @@ import sys
 import tempfile
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -13,7 +14,7 @@ from support import CASES, FEATURES, Project, paths, shell, wholesale
 from test_exports import orders
 
 import elbowroom
-from elbowroom.records import to_plain
+from elbowroom.records import to_json
 
 QUICK = {"k": 3, "k_max": 3, "n_init": 2, "quiet": True}
 
@@ -49,6 +50,20 @@ def test_every_kind_of_table_gives_one_result_and_leaves_no_file(tmp_path, monke
     for other in same:
         assert elbowroom.segment(other, **QUICK).assignments.equals(first)
     assert [path.name for path in tmp_path.iterdir()] == ["t.xlsx"]
+
+
+@pytest.mark.parametrize("rows", [slice(10, None), slice(None, None, -2)])
+def test_a_frames_own_index_is_the_id(rows):
+    table = wholesale()[rows].assign(band=lambda table: pd.qcut(table.Milk, 3))
+    assert elbowroom.segment(table, **QUICK).assignments.id.tolist() == table.index.tolist()
+    found = elbowroom.segment(wholesale(), **QUICK)
+    assert found.score(table).id.tolist() == table.index.tolist()
+
+
+def test_rows_that_stand_twice_are_no_invoice_lines():
+    table = wholesale(ids=True)
+    with pytest.raises(elbowroom.UserError, match="'C0000' is repeated"):
+        elbowroom.segment(pd.concat([table, table[:99]], ignore_index=True), **QUICK)
 
 
 def test_given_choices_overrule_the_proposal():
@@ -106,7 +121,7 @@ def test_one_code_path_for_segment_and_the_pipeline(tmp_path, table):
     project = Project(found.to_project(tmp_path / "p"))
     project.shell("dvc", "repro")
     model = json.loads((project.folder / paths.model).read_text("utf-8"))
-    assert to_plain(found._run.model) == {"checksum": ""} | {
+    assert json.loads(to_json(found._run.model)) == {"checksum": ""} | {
         key: value for key, value in model.items() if key not in ("format", "checksum")
     }
     opened = elbowroom.load(project.folder)

@@ -71,7 +71,7 @@ def test_constant_column_has_no_say(project, transform, capsys):
     before = project.run().assignments()
     project.use(wholesale().assign(Flat=14.62), features=["Flat", *FEATURES]).run()
     assert project.assignments().equals(before)
-    assert "'Flat' is constant" in capsys.readouterr().out
+    assert "without effect: 'Flat'" in capsys.readouterr().out
     assert project.csv("segments").mean_Flat[0] == 14.62
 
 
