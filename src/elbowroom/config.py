@@ -1,6 +1,7 @@
 """Every choice that shapes a result, laid out as in params.yaml."""
 
 import codecs
+from datetime import date as Day
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -19,6 +20,7 @@ from elbowroom.records import Record
 
 MOST_K = 250
 MOST_FEATURES = 1000
+MOST_DAYS = 100_000
 ANY_VALUE = "*"  # in `skip` and `refunds`: every cell that is not empty
 
 Name = Annotated[str, Meta(pattern=r"\S", description="a name, in quotes")]
@@ -51,13 +53,26 @@ class Lines(Record, frozen=True):
     refunded: Name | None = None
     discount: Name | None = None
     fill_down: bool = False
+    until: Annotated[Day, Meta(description='a date in quotes, such as "2026-06-30"')] | None = None
+    days: Annotated[int, Meta(ge=1, le=MOST_DAYS)] | None = None
 
     def check(self) -> None:
         if len(self.amount) not in (1, 2):
             raise UserError("data.lines.amount must name one column, or two to multiply.")
         _refuse_repeats("data.lines.amount", self.amount)
+        if (self.until or self.days) and not self.date:
+            raise UserError("data.lines.until and days need data.lines.date. Name that column.")
         if self.amount_per == "invoice" and not self.invoice:
             raise UserError("data.lines.amount_per needs data.lines.invoice. Name that column.")
+
+
+class Join(Record, frozen=True):
+    """A side table, with one row for each key."""
+
+    path: Name = ""
+    key: Name = ""
+    encoding: Name | None = None
+    sheet: Name | None = None
 
 
 class Data(Record, frozen=True):
@@ -75,12 +90,17 @@ class Data(Record, frozen=True):
     date_format: Name | None = None
     currency: Name | None = None
     lines: Lines | None = None
+    join: list[Join] = []
     public: Names = []
+
+    @property
+    def inputs(self) -> list[str]:
+        return [self.path, *(join.path for join in self.join)]
 
     @property
     def is_public(self) -> bool:
         """Whether exact means may go in git."""
-        return Path(self.path) in map(Path, self.public)
+        return set(map(Path, self.inputs)) <= set(map(Path, self.public))
 
     def check_reading(self) -> None:
         try:
@@ -107,6 +127,8 @@ class Data(Record, frozen=True):
         _refuse_repeats("data.features", self.features)
         _refuse_repeats("data.describe", self.describe)
         _refuse_repeats("data.value", self.value)
+        if not all(join.path and join.key for join in self.join):
+            raise UserError("Each table in data.join needs a path and a key.")
         self.check_reading()
         if self.lines:
             self.lines.check()

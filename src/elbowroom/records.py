@@ -1,6 +1,7 @@
 """Typed records, which msgspec checks and stores."""
 
 import json
+from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -72,6 +73,8 @@ def _as_meant(value: Any, kind: inspect.Type, name: str) -> Any:
             return from_user(value, section, name)
         case inspect.StrType() if type(value) is int:
             return str(value)
+        case inspect.DateType() if isinstance(value, date):
+            return value.isoformat()[:10]
         case inspect.ListType(item_type=item):
             items = value if isinstance(value, list | tuple) else [value]
             return [_as_meant(each, item, name) for each in items if each is not None]

@@ -19,7 +19,9 @@ class Reason(IntEnum):
     SKIPPED = 6
     SAME_INVOICE = 7
     EMPTY_CELLS = 8
-    UNREADABLE = 9  # until it proves to be a total; else an error
+    BEFORE_THE_PERIOD = 9
+    AFTER_THE_PERIOD = 10
+    UNREADABLE = 11  # until it proves to be a total; else an error
 
     @property
     def words(self) -> str:

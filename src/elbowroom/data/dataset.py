@@ -26,9 +26,14 @@ class Learned(Record, frozen=True):
     other: str | None = None  # the feature that the remaining categories fold into
     first_day: int | None = None
     last_day: int | None = None
+    days: int | None = None  # that the lines in the period cover
     per_invoice: bool = False  # the amount is the invoice's, not the line's
     full_discount: int = 1  # what the discount column holds for all of the price: 1 or 100
     refunds_are_visits: bool = False  # as in models of format 1
+
+    @property
+    def slots(self) -> list[str]:
+        return [*(self.categories or []), *filter(None, [self.other])]
 
 
 class Dataset(Record, frozen=True):
@@ -42,6 +47,7 @@ class Dataset(Record, frozen=True):
     books: Books
     notices: list[Notice]
     text_ids: bool = False  # the source stores them as text, whatever they look like
+    horizon: int | None = None  # days; the parts then hold e0, e1 … as of that long before the end
 
     @property
     def features(self) -> list[str]:

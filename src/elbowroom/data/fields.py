@@ -5,6 +5,7 @@ from typing import Literal
 from elbowroom.records import Record
 
 Kind = Literal["number", "category", "date"]
+Unit = Literal["money", "share", "days", "days ago", "visits"]
 
 EMPTY = "(empty)"
 RARE = "(other)"
@@ -18,6 +19,7 @@ class Field(Record, frozen=True):
     name: str
     kind: Kind = "number"
     levels: list[str] = []  # the commonest first; the place after the last is for all others
+    unit: Unit | None = None  # where lines say what the number is
 
     @property
     def yes(self) -> int | None:

@@ -55,6 +55,12 @@ class Part(Record, frozen=True):
         table = self.read([f"f{j}" for j in range(self.width)])
         return np.array([column.to_numpy() for column in table.columns]).T
 
+    def worth(self, columns: list[str]) -> pa.Array:
+        """Each customer's value, or nulls if no columns give one."""
+        if not columns:
+            return pa.nulls(self.rows, pa.float64())
+        return pa.array(sum((self.column(name) for name in columns), np.zeros(self.rows)).round(6))
+
     def ids(self) -> pa.Array:
         return self.read(["id"])["id"].combine_chunks().cast(pa.string())
 

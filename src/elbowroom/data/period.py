@@ -10,7 +10,8 @@ from elbowroom.read.dates import date_of, day_of
 
 # Outside these, a date stands for "none" or "never".
 EARLIEST, LATEST = day_of(date(1970, 1, 2)), day_of(date(2098, 12, 31))
-LEAST_GAP = 180  # days without a line, before a date can be astray
+# Days without a line, before a date can be astray. Early ones may be of customers long lapsed.
+GAP_AFTER, GAP_BEFORE = 180, 3650
 WIDER = 3  # times any other gap between the dates
 FEW = 0.02  # of the lines
 LEAST_LINES = 10  # among which one may be astray
@@ -34,7 +35,7 @@ class Period:
         ]
 
 
-def _core(days: list[int], lines: dict[int, int]) -> list[int]:
+def _core(days: list[int], lines: dict[int, int], least_gap: int) -> list[int]:
     """The days in order, up to a wide gap with only a few lines beyond it."""
     total = sum(lines[day] for day in days)
     allowed = max(1, FEW * total) if total >= LEAST_LINES else 0
@@ -44,7 +45,7 @@ def _core(days: list[int], lines: dict[int, int]) -> list[int]:
         beyond += lines[days[place]]
         if beyond > allowed:
             break
-        if gaps[place - 1] > LEAST_GAP:
+        if gaps[place - 1] > least_gap:
             usual = sorted(gaps[: place - 1])[:-1]  # the widest may lead to a stray at the far end
             end = place if gaps[place - 1] > WIDER * max(usual, default=0) else end
     return days[:end]
@@ -53,7 +54,7 @@ def _core(days: list[int], lines: dict[int, int]) -> list[int]:
 def of(lines: dict[int, int]) -> Period:
     """From the number of lines on each day."""
     days = sorted(day for day in lines if EARLIEST <= day <= LATEST) or sorted(lines)
-    days = _core(_core(days, lines)[::-1], lines)[::-1]
+    days = _core(_core(days, lines, GAP_AFTER)[::-1], lines, GAP_BEFORE)[::-1]
     return Period(days[0], days[-1], sum(lines.values()) - sum(lines[day] for day in days))
 
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from elbowroom.config import Data, Lines
-from elbowroom.data.lines.sums import RFM
+from elbowroom.data.lines.measures import ORDER_VALUE, RFM, TENURE
 from elbowroom.errors import listed, quoted
 from elbowroom.notices import Notice, note, warning
 from elbowroom.proposal import amounts, status
@@ -126,12 +126,13 @@ def propose(structure: Structure, buyer: Buyer, given: Data) -> Proposal:
 
     two_sided = amount and any(amounts.is_other_side(column, amount) for column in measures)
     roles = [role(column) for column in columns]
+    derived = [TENURE, ORDER_VALUE, *filter(None, [lines.category])] if lines.date else []
     data = replace(
         given,
         id=None if buyer.undecided else customer.name,
         # Categories add up to the monetary value, and would count it twice.
         features=RFM if lines.date and lines.category else [],
-        describe=[each.column for each in roles if each.role == "describe"],
+        describe=[each.column for each in roles if each.role == "describe"] + derived,
         blank_is_zero=lines.amount if two_sided else [],
         currency=given.currency or (amount.currency if amount else None),
         lines=lines,

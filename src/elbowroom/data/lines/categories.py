@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from elbowroom.data.database import Connection
 from elbowroom.data.dataset import Learned
+from elbowroom.data.lines.measures import RFM, SHARE, Days
 from elbowroom.errors import listed, quoted
 from elbowroom.notices import Notice, note
 from elbowroom.read.names import name_key
@@ -32,10 +33,12 @@ class Categories:
         return [*self.names, self.other] if self.other else self.names
 
 
-def _spending(db: Connection) -> dict[str, _Category]:
+def _spending(db: Connection, days: Days | None) -> dict[str, _Category]:
     """Each category of `counted`, however it is spelled."""
     found: dict[str, _Category] = {}
-    query = "SELECT coalesce(category, ''), sum(abs(units)) FROM counted GROUP BY 1"
+    inside = f"booked BETWEEN {days.first} AND {days.last}" if days else "true"
+    query = f"""SELECT coalesce(category, ''), sum(CASE WHEN {inside} THEN abs(units) ELSE 0 END)
+                FROM counted GROUP BY 1"""
     for spelling, moved in sorted(db.rows(query)):
         category = found.setdefault(name_key(spelling), _Category([]))
         category.spellings.append(spelling)
@@ -43,10 +46,10 @@ def _spending(db: Connection) -> dict[str, _Category]:
     return found
 
 
-def _largest(spending: dict[str, _Category], named: list[str], taken: list[str]) -> list[str]:
+def _largest(spending: dict[str, _Category], named: list[str]) -> list[str]:
     """The large categories and the named ones. A single other one needs no folding."""
     total = sum(category.moved for category in spending.values())
-    reserved = {"", *map(name_key, [OTHER, *taken])}
+    reserved = {"", *map(name_key, [OTHER, *RFM])}
     ranked = sorted(set(spending) - reserved, key=lambda key: (-spending[key].moved, key))
     top = ranked[:MOST_CATEGORIES]
     large = [key for key in top if spending[key].moved >= LEAST_SHARE * total]
@@ -56,13 +59,15 @@ def _largest(spending: dict[str, _Category], named: list[str], taken: list[str])
     return [spending[key].spellings[0] for key in ranked]
 
 
-def choose(db: Connection, named: list[str], taken: list[str], known: Learned | None) -> Categories:
+def choose(
+    db: Connection, named: list[str], days: Days | None, known: Learned | None
+) -> Categories:
     """Also lays down `slots`, which gives each spelling the place of its feature."""
-    spending = _spending(db)
+    spending = _spending(db, days)
     if known:
         names, other = known.categories or [], known.other
     else:
-        names = _largest(spending, named, taken)
+        names = _largest(spending, [*named, *(name.removesuffix(SHARE) for name in named)])
         other = OTHER if len(names) < len(spending) else None
     slots = {name_key(name): slot for slot, name in enumerate(names)}
     places = {

@@ -1,6 +1,7 @@
 """Which lines count, and for how much: the view `ledger`, and its books."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -113,50 +114,77 @@ def create(db: Connection, lines: Lines, learned: Learned) -> None:
 
 
 @dataclass(frozen=True)
-class Tally:
-    books: Books  # as yet without customers and period
-    days: dict[int, int]  # the lines on each day, counted or not
-    first_empty: int | None  # positions in the file
+class _Entry:
+    reason: Reason
+    day: int | None
+    rows: int
+    gross: int
+    net: int
+    first: int  # positions in the file
     first_too_large: int | None
 
 
+@dataclass(frozen=True)
+class Tally:
+    entries: list[_Entry]
+
+    @property
+    def days(self) -> dict[int, int]:
+        """The lines on each day, counted or not."""
+        days = Counter[int]()
+        for entry in self.entries:
+            if entry.day is not None:
+                days[entry.day] += entry.rows
+        return days
+
+    @property
+    def counted_days(self) -> list[int]:
+        return [e.day for e in self.entries if e.reason is Reason.KEPT and e.day is not None]
+
+    @property
+    def first_empty(self) -> int | None:
+        return min((e.first for e in self.entries if e.reason is Reason.EMPTY_CELLS), default=None)
+
+    @property
+    def first_too_large(self) -> int | None:
+        kept = (entry.first_too_large for entry in self.entries if entry.reason is Reason.KEPT)
+        return min(filter(None, kept), default=None)
+
+    def books(self, by_day: Callable[[int | None], Reason]) -> Books:
+        """As yet without customers and period. `by_day` judges the lines that would count."""
+        rows, gross, net = Counter[Reason](), Counter[Reason](), Counter[Reason]()
+        for entry in self.entries:
+            reason = entry.reason or by_day(entry.day)
+            rows[reason] += entry.rows
+            gross[reason] += entry.gross
+            net[reason] += entry.net
+        left_out = [reason for reason in Reason if reason and rows[reason]]
+        return Books(
+            read=Entry(rows.total(), gross.total() / MILLIONTHS),
+            left_out={why.words: Entry(rows[why], gross[why] / MILLIONTHS) for why in left_out},
+            counted=Entry(rows[Reason.KEPT], net[Reason.KEPT] / MILLIONTHS),
+            customers=0,
+            refunds=(gross[Reason.KEPT] - net[Reason.KEPT]) / MILLIONTHS,
+        )
+
+
 def tally(db: Connection, lines: Lines) -> Tally:
-    rows, gross, days = Counter[Reason](), Counter[Reason](), Counter[int]()
-    net, empty, too_large = 0, [], []
-    for verdict, day, count, read, units, start, huge in db.rows(
-        f"""SELECT verdict, {"day" if lines.date else "NULL"}, count(*), sum(gross), sum(units),
+    rows = db.rows(
+        f"""SELECT verdict, {"day" if lines.date else "NULL"}, count(*),
+                   coalesce(sum(gross), 0), coalesce(sum(units), 0),
                    min(position), min(position) FILTER (abs(money) > {LARGEST_AMOUNT})
             FROM ledger GROUP BY 1, 2"""
-    ):
-        reason = Reason(verdict)
-        rows[reason] += count
-        gross[reason] += read or 0
-        if day is not None:
-            days[day] += count
-        if reason is Reason.EMPTY_CELLS:
-            empty.append(start)
-        if reason is Reason.KEPT:
-            net += units or 0
-            if huge:
-                too_large.append(huge)
-    left_out = [reason for reason in Reason if reason and rows[reason]]
-    books = Books(
-        read=Entry(rows.total(), gross.total() / MILLIONTHS),
-        left_out={why.words: Entry(rows[why], gross[why] / MILLIONTHS) for why in left_out},
-        counted=Entry(rows[Reason.KEPT], net / MILLIONTHS),
-        customers=0,
-        refunds=(gross[Reason.KEPT] - net) / MILLIONTHS,
     )
-    return Tally(books, dict(days), min(empty, default=None), min(too_large, default=None))
+    return Tally([_Entry(Reason(verdict), *rest) for verdict, *rest in rows])
 
 
-def verdicts(db: Connection, parts: list[Part]) -> list[Array]:
+def verdicts(db: Connection, parts: list[Part], verdict: str) -> list[Array]:
     """For each part, why each row is left out."""
     ends = np.cumsum([part.rows for part in parts])
     found = np.zeros(ends[-1], np.uint8)
-    query = f"SELECT position, verdict FROM ledger WHERE verdict <> {Reason.KEPT}"
+    query = f"SELECT position, {verdict} AS why FROM ledger WHERE why <> {Reason.KEPT}"
     for batch in db.batches(query, PART_ROWS):
-        found[batch["position"].to_numpy() - 1] = batch["verdict"].to_numpy()
+        found[batch["position"].to_numpy() - 1] = batch["why"].to_numpy()
     return np.split(found, ends[:-1])
 
 

@@ -7,157 +7,179 @@ from msgspec.structs import replace
 
 from elbowroom.arrays import Array
 from elbowroom.config import Lines
-from elbowroom.data import database, filling, period
+from elbowroom.data import database
 from elbowroom.data.books import Reason
 from elbowroom.data.context import Load
 from elbowroom.data.convert import Converted
 from elbowroom.data.database import Connection
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.fields import Field
-from elbowroom.data.lines import categories, ledger
+from elbowroom.data.lines import categories, counting, ledger, measures, window
+from elbowroom.data.lines.measures import Days
+from elbowroom.data.lines.window import Window
 from elbowroom.data.parts import Part, with_column, write_part
-from elbowroom.errors import UserError, quoted
+from elbowroom.errors import counted, quoted
 from elbowroom.notices import Notice, note
 from elbowroom.read.dates import date_of
-from elbowroom.read.names import locate
+from elbowroom.read.names import locate, name_key
 from elbowroom.read.source import PART_ROWS
 
-RFM = ["recency", "frequency", "monetary"]
 PART_CELLS = 2**22
-IN_MONEY = f"::DOUBLE / {ledger.MILLIONTHS}"
+WITH_SLOTS = "JOIN slots ON coalesce(category, '') = spelling"
+
+
+def days_of(found: Window, known: Learned | None) -> Days:
+    oldest = min(found.first, (known and known.first_day) or found.first)
+    return Days(found.first, found.last, oldest)
+
+
+def chosen(given: dict[str, str], names: list[str], source: str, parameter: str) -> list[str]:
+    """The SQL for each name."""
+    places = locate(f"{source}, summed by customer,", list(given), dict.fromkeys(names, parameter))
+    return [list(given.values())[places[name]] for name in names]
 
 
 @dataclass(frozen=True)
 class _Summer:
     db: Connection
-    parts: list[Part]
     lines: Lines
     job: Load
+    slots: list[str]  # the categories, with the one that the rest fold into
+    days: Days | None
 
-    def per_invoice(self) -> bool:
-        lines = self.lines
-        if self.job.known:
-            return self.job.known.per_invoice
-        if lines.amount_per:
-            return lines.amount_per == "invoice"
-        return ledger.holds_totals(self.db, lines)
+    def features(self, names: list[str], days: Days | None) -> list[str]:
+        parameter = "data.features (leave it empty for all that lines give)"
+        return chosen(measures.every(self.slots, days), names, self.job.source, parameter)
 
-    def check(self, tally: ledger.Tally, per_invoice: bool) -> None:
-        data, lines = self.job.data, self.lines
-        if per_invoice and lines.category:
-            raise UserError(
-                f"{self.job.source}: {quoted(lines.amount[0])} holds each invoice's total, which has "
-                "no one category. Name the lines' own amount, or remove data.lines.category."
-            )
-        if tally.first_empty and data.missing != "drop":
-            part, at = ledger.place(self.parts, tally.first_empty)
-            raise filling.refusal(part, at, data, self.job.plan)
-        if tally.first_too_large:
-            part, at = ledger.place(self.parts, tally.first_too_large)
-            problem = f"the amount is beyond the limit of {ledger.LARGEST_AMOUNT:g} for a line."
-            raise part.error(at, lines.amount[0], f"{problem} Correct it.")
-        if not tally.books.counted.rows:
-            raise UserError(
-                f"{self.job.source} has no customers left. Check data.id, data.missing and "
-                f"data.lines.skip.\n{tally.books}"
-            )
+    def describing(self) -> list[tuple[Field, str]]:
+        """The category's own column stands for each category's share."""
+        job, given, found = self.job, measures.every(self.slots, self.days), []
+        for j, name in enumerate(job.data.describe):
+            if name_key(name) == name_key(self.lines.category or ""):
+                shares = [f"{slot}{measures.SHARE}" for slot in self.slots]
+                found += [(Field(share, unit="share"), given[share]) for share in shares]
+            elif field := job.plan.describe.get(j):
+                several = "'(several)'" if field.kind == "category" else "NULL"
+                own = f"CASE WHEN min(d{j}) < max(d{j}) THEN {several} ELSE min(d{j}) END"
+                found.append((field, own))
+            else:
+                [total] = chosen(given, [name], job.source, "data.describe")
+                found.append((self.field(name), f"({total})::DOUBLE"))
+        return found
 
-    def visits(self, span: period.Period, learned: Learned) -> dict[str, str]:
-        """Recency and frequency. Who made no visit is as old as the period is long."""
-        visit = "true" if learned.refunds_are_visits else "NOT refund"
-        occasion = "coalesce(invoice, ' ' || day)" if self.lines.invoice else "day"
-        dated = f"{visit} AND day BETWEEN {span.first} AND {span.last}"
-        last_visit = f"coalesce(max(CASE WHEN {dated} THEN day END), {learned.first_day})"
-        return {
-            "recency": f"{learned.last_day} - {last_visit}",
-            "frequency": f"count(DISTINCT CASE WHEN {visit} THEN {occasion} END)",
+    def field(self, name: str) -> Field:
+        return Field(name, unit=measures.unit(name, self.slots))
+
+    def ahead(self, names: list[str], earlier: Window, last: int) -> dict[str, str]:
+        """The features as of an earlier day, and what followed."""
+        days, after = days_of(earlier, None), Days(earlier.last + 1, last, last)
+        totals = self.features(names, days)
+        return {f"e{j}": f"({total})::DOUBLE" for j, total in enumerate(totals)} | {
+            "known": f"min(booked) <= {earlier.last}",
+            "came_back": f"bool_or(visit AND booked BETWEEN {after.first} AND {after.last})",
+            "spent_next": measures.spent(after),
         }
 
-    def write(self, sums: list[str]) -> list[Part]:
-        columns = [f"({total})::DOUBLE AS f{j}" for j, total in enumerate(sums)]
-        columns += [
-            f"CASE WHEN min(d{j}) < max(d{j}) THEN NULL ELSE min(d{j}) END AS d{j}"
-            for j in self.job.plan.describe
-        ]
-        columns.append(f"sum(units){IN_MONEY} AS value")
-        join = "JOIN slots ON coalesce(category, '') = spelling" if self.lines.category else ""
-        query = f"""SELECT min(position) AS row, min(id) AS id, {", ".join(columns)}
-                    FROM counted {join} GROUP BY trim(id) ORDER BY 1"""
+    def write(self, columns: dict[str, str], width: int) -> list[Part]:
+        selected = ", ".join(f"{total} AS {name}" for name, total in columns.items())
+        query = f"""SELECT min(position) AS row, min(id) AS id, {selected}
+            FROM counted {WITH_SLOTS if self.lines.category else ""}
+            {f"WHERE booked <= {self.days.last}" if self.days else ""}
+            GROUP BY trim(id) ORDER BY 1"""
         parts: list[Part] = []
-        for batch in self.db.batches(query, min(PART_ROWS, PART_CELLS // len(sums))):
+        for batch in self.db.batches(query, min(PART_ROWS, PART_CELLS // len(columns))):
             path = self.job.folder.absolute() / f"sums-{len(parts):06}.parquet"
             write_part(path, pa.table(batch))
-            parts.append(Part(path, "", len(batch), len(sums)))
+            parts.append(Part(path, "", len(batch), width))
         return parts
 
-    def add_up(self) -> Dataset:
-        db, data, lines, known = self.db, self.job.data, self.lines, self.job.known
-        if lines.fill_down:
-            ledger.fill_down(db)
-        learned = known or Learned(
-            filling.fills(db, self.job.source, self.job.plan, None, self.job.work)
+
+def _lapsed(parts: list[Part], found: Window) -> list[Notice]:
+    count = sum(int(part.column("lapsed").sum()) for part in parts)
+    if not count:
+        return []
+    text = f"Lapsed, with lines only before {date_of(found.first)}: {counted(count, 'customer')}."
+    return [note(text, "They stay, with their true recency, no visits and no spending.")]
+
+
+def _add_up(
+    db: Connection, lines: Lines, job: Load, read: counting.Counted
+) -> tuple[Dataset, Window | None]:
+    learned, span, found, days, horizon = read.learned, read.span, None, None, None
+    notices: list[Notice] = []
+    if learned.per_invoice:
+        notices.append(note(f"{quoted(lines.amount[0])} counts once for each invoice."))
+    if span:
+        found, said = window.of(job, lines, span, read.tally.counted_days)
+        days, horizon = (
+            days_of(found, job.known),
+            None if job.known else window.horizon(found, span),
         )
-        learned = replace(learned, per_invoice=self.per_invoice())
-        if lines.discount and not known:
-            learned = replace(learned, full_discount=ledger.full_discount(db, learned.fills))
-        ledger.create(db, lines, learned)
-        tally = ledger.tally(db, lines)
-        self.check(tally, learned.per_invoice)
-        db.rows(f"CREATE TEMP VIEW counted AS FROM ledger WHERE verdict = {Reason.KEPT}")
+        learned = replace(learned, first_day=found.first, last_day=found.last, days=found.days)
+        notices += span.notices() + said
+    slots: list[str] = []
+    if lines.category:
+        picked = categories.choose(db, [*job.data.features, *job.data.describe], days, job.known)
+        learned = replace(learned, categories=picked.names, other=picked.other)
+        slots, notices = picked.features, notices + picked.notices
 
-        books, given, money = tally.books, {}, ["monetary"]
-        notices: list[Notice] = []
-        if learned.per_invoice:
-            notices.append(note(f"{quoted(lines.amount[0])} counts once for each invoice."))
-        if lines.category:
-            chosen = categories.choose(db, data.features, RFM, known)
-            learned = replace(learned, categories=chosen.names, other=chosen.other)
-            money, notices = chosen.features, notices + chosen.notices
-            for slot, name in enumerate(chosen.features):
-                given[name] = f"sum(CASE WHEN slot = {slot} THEN units ELSE 0 END){IN_MONEY}"
-        if lines.date:
-            span = period.of(tally.days)
-            last = period.reference_day(self.job.source, span, learned.last_day, self.job.as_of)
-            first = min(span.first, learned.first_day or span.first)
-            learned = replace(learned, first_day=first, last_day=last)
-            books = replace(books, period=(date_of(span.first), date_of(span.last)))
-            given |= self.visits(span, learned)
-            notices += span.notices()
-        if lines.date or not lines.category:
-            given["monetary"] = f"sum(units){IN_MONEY}"
+    summer = _Summer(db, lines, job, slots, days)
+    names, describing = job.data.features or list(measures.usual(slots, days)), summer.describing()
+    columns = {
+        f"f{j}": f"({total})::DOUBLE" for j, total in enumerate(summer.features(names, days))
+    }
+    columns |= {f"d{j}": total for j, (_, total) in enumerate(describing)}
+    columns["value"] = measures.spent(days)
+    if found and span:
+        columns["lapsed"] = f"max(booked) < {found.first}"
+        if horizon:
+            columns |= summer.ahead(
+                names, window.ending(found.last - horizon, lines, span), found.last
+            )
+    parts = summer.write(columns, len(names))
 
-        features = data.features or list(given)
-        asked = dict.fromkeys(features, "data.features (leave it empty for all that lines give)")
-        places = locate(f"{self.job.source}, summed by customer,", list(given), asked)
-        names = [list(given)[places[feature]] for feature in features]
-        parts = self.write([given[name] for name in names])
-        money = [feature for feature, name in zip(features, names, strict=True) if name in money]
-        books = replace(books, customers=sum(part.rows for part in parts))
-        return Dataset(
-            self.job.source,
-            list(map(Field, features)),
-            money,
-            list(self.job.plan.describe.values()),
-            ["value"],
-            parts,
-            learned,
-            books,
-            notices,
-        )
+    books = read.tally.books(lambda day: window.reason(day, found, span))
+    period = (date_of(found.first), date_of(found.last)) if found else None
+    amounts = set(map(name_key, slots or ["monetary"]))
+    dataset = Dataset(
+        source=job.source,
+        fields=[summer.field(name) for name in names],
+        money=[name for name in names if name_key(name) in amounts],
+        describe=[field for field, _ in describing],
+        value=["value"],
+        parts=parts,
+        learned=learned,
+        books=replace(books, customers=sum(part.rows for part in parts), period=period),
+        notices=notices + (_lapsed(parts, found) if found else []),
+        horizon=horizon,
+    )
+    return dataset, found
 
 
-def _judged(item: Converted, why: Array) -> Part:
-    if (why == item.reasons).all():
-        return item.part
-    return item.part.rewritten(with_column(item.part.read(), "reason", why))
+def judged(converted: list[Converted], reasons: list[Array]) -> list[Part]:
+    """The parts, with the reasons that only the whole file could give."""
+    parts = [item.part for item in converted]
+    for number, (item, why) in enumerate(zip(converted, reasons, strict=True)):
+        if (why != item.reasons).any():
+            parts[number] = item.part.rewritten(with_column(item.part.read(), "reason", why))
+    return parts
 
 
 def gather(
     converted: list[Converted], reasons: list[Array], job: Load
 ) -> tuple[Dataset, list[Array]]:
     """The customers, and for each part of the lines why each is left out."""
-    assert job.data.lines
-    parts = [_judged(item, why) for item, why in zip(converted, reasons, strict=True)]
+    lines, parts = job.data.lines, judged(converted, reasons)
+    assert lines
     with database.connect(job.work.scratch, customers=[part.path for part in parts]) as db:
-        dataset = _Summer(db, parts, job.data.lines, job).add_up()
-        return dataset, ledger.verdicts(db, parts) if dataset.books.left_out else reasons
+        read = counting.count(db, parts, lines, job)
+        dataset, found = _add_up(db, lines, job, read)
+        if not dataset.books.left_out:
+            return dataset, reasons
+        verdict = "verdict"
+        if found and read.span:
+            day = counting.booked(read.span)
+            verdict = f"""CASE WHEN verdict <> {Reason.KEPT} THEN verdict
+                WHEN {day} < {found.first} THEN {Reason.BEFORE_THE_PERIOD}
+                WHEN {day} > {found.last} THEN {Reason.AFTER_THE_PERIOD} ELSE verdict END"""
+        return dataset, ledger.verdicts(db, parts, verdict)

@@ -1,0 +1,73 @@
+"""What the lines give for each customer, as SQL over the view `counted`.
+
+Its columns: `units` in millionths; `visit`; `occasion`; `seen`, the day unless it strays; `booked`,
+the day on which the amount counts; and `slot`, the place of the line's category.
+"""
+
+from dataclasses import dataclass
+
+from elbowroom.data.fields import Unit
+from elbowroom.data.lines.ledger import MILLIONTHS
+from elbowroom.read.names import name_key
+
+RFM = ["recency", "frequency", "monetary"]
+TENURE, ORDER_VALUE = "tenure", "average_order_value"
+SHARE = " share"
+
+
+@dataclass(frozen=True)
+class Days:
+    """Each is SQL for a day's number."""
+
+    first: str | int
+    last: str | int
+    oldest: str | int  # stands for the last visit of a customer who made none
+
+
+def category_of(name: str, categories: list[str]) -> str | None:
+    """The category whose spending or share this is."""
+    return next((c for c in categories if name_key(name) in map(name_key, (c, c + SHARE))), None)
+
+
+def unit(name: str, categories: list[str]) -> Unit:
+    units: dict[str, Unit] = {"recency": "days ago", "frequency": "visits", TENURE: "days"}
+    category = category_of(name, categories)
+    if category and name_key(category) != name_key(name):
+        return "share"
+    return units.get(name_key(name), "money")
+
+
+def spent(days: Days | None, condition: str | None = None) -> str:
+    conditions = [f"booked BETWEEN {days.first} AND {days.last}" if days else None, condition]
+    amount = "units"
+    if where := " AND ".join(filter(None, conditions)):
+        amount = f"CASE WHEN {where} THEN units ELSE 0 END"
+    return f"CAST(sum({amount}) AS DOUBLE) / {MILLIONTHS}"
+
+
+def _ratio(part: str, whole: str) -> str:
+    return f"coalesce(({part}) / nullif({whole}, 0), 0)"
+
+
+def usual(categories: list[str], days: Days | None) -> dict[str, str]:
+    """The features that an empty data.features stands for."""
+    found = {name: spent(days, f"slot = {slot}") for slot, name in enumerate(categories)}
+    if days:
+        last_visit = f"max(CASE WHEN visit AND seen <= {days.last} THEN seen END)"
+        inside = f"visit AND booked BETWEEN {days.first} AND {days.last}"
+        found["recency"] = f"{days.last} - coalesce({last_visit}, {days.oldest})"
+        found["frequency"] = f"count(DISTINCT CASE WHEN {inside} THEN occasion END)"
+    if days or not categories:
+        found["monetary"] = spent(days)
+    return found
+
+
+def every(categories: list[str], days: Days | None) -> dict[str, str]:
+    """Those that must be named, too. A share or an average of nothing is 0."""
+    found = usual(categories, days)
+    more = {f"{name}{SHARE}": _ratio(found[name], spent(days)) for name in categories}
+    if days:
+        first_line = f"min(CASE WHEN seen <= {days.last} THEN seen END)"
+        more[TENURE] = f"{days.last} - coalesce({first_line}, {days.last})"
+        more[ORDER_VALUE] = _ratio(spent(days), found["frequency"])
+    return more | {"monetary": spent(days)} | found
