@@ -33,6 +33,7 @@ class Converted:
     blanks: Array  # whether each number column has an empty cell
     peaks: Array  # each column's largest size; NaN unless it holds numbers
     units: list[units.Sighting]
+    unmatched: dict[str, Array]  # the rows that each side table lacks
 
 
 class Converter:
@@ -54,13 +55,6 @@ class Converter:
     @property
     def wanted(self) -> list[int]:
         return sorted({*self.places.values(), *self.currencies})
-
-    @property
-    def text_ids(self) -> bool:
-        head, name = self.source.head, self.data.id
-        if not (self.source.typed and head and name):
-            return False
-        return bool(pa.types.is_string(head.column(self.places[name]).type))
 
     def _names(self, batch: Batch, place: int) -> pa.Array:
         return pc.utf8_trim_whitespace(without_blanks(batch.text(place), names=True))
@@ -99,7 +93,7 @@ class Converter:
 
     def _marked(self, batch: Batch, ids: pa.Array | None, lacking: Array) -> Array:
         """Rows with a label, or without a cell that every customer or line has."""
-        width = len(self.source.columns)
+        width = self.source.own_columns
         if ids is None:
             return lacking | layout.labels(batch, width)
         marked, nameless = lacking | totals.labelled(ids), mask(ids.is_null())
@@ -197,7 +191,7 @@ class Converter:
             figureless &= undated
         reasons, marked = self._own_reasons(ids, empty), np.zeros(count, bool)
         if not self.source.typed:
-            headings = layout.headings(batch, len(self.source.columns), figureless)
+            headings = layout.headings(batch, self.source.own_columns, figureless)
             reasons[headings] = Reason.HEADING_OR_NOTE
             marked = self._marked(batch, ids, undated | headings)
         excused = np.isin(reasons, [Reason.HEADING_OR_NOTE, Reason.NO_CUSTOMER])
@@ -213,7 +207,9 @@ class Converter:
         part = Part(path, batch.file, count, len(data.features))
         peaks = np.where(numeric, np.fmax.reduce(np.abs(values), axis=1, initial=0), np.nan)
         seen = self._units(batch, parsed, ~excused)
-        return Converted(part, reasons, marked, complaints, empty.any(axis=1), peaks, seen)
+        return Converted(
+            part, reasons, marked, complaints, empty.any(axis=1), peaks, seen, batch.unmatched
+        )
 
     def convert(self, piece: Piece) -> list[Converted]:
         return [self._convert(batch) for batch in piece() if len(batch.rows)]

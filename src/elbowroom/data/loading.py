@@ -1,22 +1,30 @@
 """The steps from a user's file to the loaded table."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 from msgspec.structs import replace
 
+from elbowroom.arrays import Array
 from elbowroom.config import Data
 from elbowroom.data import customers, sifting, units
+from elbowroom.data.books import Reason
 from elbowroom.data.context import Load
 from elbowroom.data.convert import Converted, Converter
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.export import export
 from elbowroom.data.fields import Kind
+from elbowroom.data.joining import joined
 from elbowroom.data.lines import sums
+from elbowroom.data.lines.snapshots import Snapshot, snapshots
+from elbowroom.data.lines.window import Every
 from elbowroom.data.plan import asked, plan
-from elbowroom.errors import UserError
-from elbowroom.notices import note
+from elbowroom.errors import UserError, counted
+from elbowroom.notices import Notice, note
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
@@ -37,8 +45,49 @@ def _convert(source: Source, converter: Converter, work: Workspace) -> list[Conv
     return [converted for result in results for converted in result]
 
 
-def open_table(data: Data, work: Workspace) -> Source:
-    return open_source(data, list(asked(data)), work.folder())
+def open_table(data: Data, work: Workspace, sparing: bool = False) -> Source:
+    """With its side tables; or, if `sparing`, with only those that give a column that it lacks."""
+    wanted = list(asked(data))
+    main = open_source(data, wanted + [join.key for join in data.join], work.folder())
+    return joined(main, data, iter(work.folder, None), wanted if sparing else None)
+
+
+def _unmatched(converted: list[Converted], reasons: list[Array]) -> list[Notice]:
+    counts = Counter[str]()
+    for item, why in zip(converted, reasons, strict=True):
+        considered = np.isin(why, [Reason.KEPT, Reason.EMPTY_CELLS])
+        counts.update(
+            {path: int((rows & considered).sum()) for path, rows in item.unmatched.items()}
+        )
+    return [
+        note(f"Joined {path}: {counted(n, 'row')} without a match.") for path, n in counts.items()
+    ]
+
+
+def _read(source: Source, job: Load) -> tuple[list[Converted], list[Array], str | None]:
+    """The parts, why each of their rows is left out, and the currency."""
+    data = job.data
+    converted = _convert(source, Converter(source, data, job.plan, job.folder), job.work)
+    if not converted:
+        raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
+    reasons = sifting.reasons(converted, source.typed, bool(data.lines))
+    currency = units.one_currency([seen for item in converted for seen in item.units], data)
+    units.refuse_another(source.name, currency, job.known.currency if job.known else None)
+    return converted, reasons, currency
+
+
+def _has_text_ids(source: Source, job: Load) -> bool:
+    if not (source.typed and source.head and job.data.id):
+        return False
+    return bool(pa.types.is_string(source.head.column(job.plan.places[job.data.id]).type))
+
+
+def load_snapshots(
+    source: Source, data: Data, known: Learned, every: Every, work: Workspace
+) -> Iterator[Snapshot]:
+    job = Load(source.name, data, plan(source, data, {}, known), known, None, work.folder(), work)
+    converted, reasons, _ = _read(source, job)
+    return snapshots(sums.judged(converted, reasons), job, every)
 
 
 def load(
@@ -59,13 +108,7 @@ def load(
     name = source.name
     folder.mkdir(exist_ok=True)
     job = Load(name, data, plan(source, data, kinds or {}, known), known, as_of, folder, work)
-    converter = Converter(source, data, job.plan, folder)
-    converted = _convert(source, converter, work)
-    if not converted:
-        raise UserError(f"{name} has no rows under its header. Add a row for each customer.")
-    reasons = sifting.reasons(converted, source.typed, bool(data.lines))
-    currency = units.one_currency([seen for item in converted for seen in item.units], data)
-    units.refuse_another(name, currency, known.currency if known else None)
+    converted, reasons, currency = _read(source, job)
     if data.lines:
         found, reasons = sums.gather(converted, reasons, job)
     else:
@@ -79,6 +122,6 @@ def load(
         found,
         learned=replace(found.learned, currency=currency),
         books=replace(found.books, currency=currency),
-        notices=found.notices + how,
-        text_ids=converter.text_ids,
+        notices=found.notices + _unmatched(converted, reasons) + how,
+        text_ids=_has_text_ids(source, job),
     )

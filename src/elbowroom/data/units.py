@@ -37,7 +37,7 @@ def currency_columns(source: Source, data: Data) -> list[int]:
     if data.currency:
         asked = {data.currency: "data.currency (a column, or a code such as EUR)"}
         return list(locate(source.name, source.columns, asked).values())
-    head, places = source.head, range(len(source.columns))
+    head, places = source.head, range(source.own_columns)
     return [j for j in places if head and currency.names_currencies(head.column(j))]
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,7 @@ class Batch:
     cells: pa.RecordBatch
     rows: Array  # each row's number in its file
     before: int  # rows of data before this batch
+    unmatched: dict[str, Array] = field(default_factory=dict)  # the rows that a side table lacks
 
     def column(self, index: int) -> pa.Array:
         return self.cells.column(str(index))
@@ -62,6 +63,11 @@ class Source(ABC):
     comma_separated = False
     portable = False  # pieces can be read on another machine
     typed = False  # a program's table, which holds no headings or totals
+
+    @property
+    def own_columns(self) -> int:
+        """How many of the columns stand in the file itself."""
+        return len(self.columns)
 
     @abstractmethod
     def pieces(self, wanted: list[int]) -> Iterable[Piece]:

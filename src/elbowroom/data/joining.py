@@ -1,0 +1,122 @@
+"""Side tables, whose columns are added to the rows of the main one by a key."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from elbowroom.config import Data, Join
+from elbowroom.data import totals
+from elbowroom.errors import UserError, quoted
+from elbowroom.read import open_source
+from elbowroom.read.cells import as_ids, mask
+from elbowroom.read.names import locate, name_key
+from elbowroom.read.source import Batch, Piece, Source
+
+
+def _keys(batch: Batch, place: int) -> pa.Array:
+    return pc.utf8_trim_whitespace(as_ids(batch.text(place), repeating=False))
+
+
+@dataclass(frozen=True)
+class _Side:
+    path: str
+    key_place: int  # among the columns before this table's
+    keys: pa.Array
+    columns: dict[int, Batch]  # by their place in the joined table; each is column "0"
+
+    def added(self, batch: Batch, wanted: list[int]) -> Batch:
+        rows = pc.index_in(_keys(batch, self.key_place), self.keys, skip_nulls=True)
+        cells = dict(zip(batch.cells.schema.names, batch.cells.columns, strict=True))
+        for place, column in self.columns.items():
+            if place in wanted:
+                for name, values in zip(
+                    column.cells.schema.names, column.cells.columns, strict=True
+                ):
+                    cells[f"{place}{name[1:]}"] = values.take(rows)
+        unmatched = batch.unmatched | {self.path: mask(rows.is_null())}
+        return replace(batch, cells=pa.record_batch(cells), unmatched=unmatched)
+
+
+def _whole(side: Source) -> Batch:
+    batches = list(side.batches(list(range(len(side.columns)))))
+    if not batches:
+        raise UserError(f"{side.name} has no rows under its header. Remove it from data.join.")
+    tables = [pa.table(batch.cells) for batch in batches]
+    [cells] = pa.concat_tables(tables, promote_options="permissive").combine_chunks().to_batches()
+    return Batch(side.name, cells, np.concatenate([batch.rows for batch in batches]), 0)
+
+
+def _distinct_keys(whole: Batch, place: int, name: str) -> pa.Array:
+    """Rows without a key, or with a total's label for one, match nothing."""
+    keys = _keys(whole, place)
+    again = pc.index_in(keys, keys).to_numpy(zero_copy_only=False) != np.arange(len(keys))
+    if len(rows := np.flatnonzero(again & mask(keys.is_valid()) & ~totals.labelled(keys))):
+        key = keys[rows[0]]
+        first = whole.rows[pc.index(keys, key).as_py()]
+        problem = f"the key {quoted(key.as_py())} also stands in row {first}."
+        raise whole.error(rows[0], name, f"{problem} Keep one row for each key.")
+    return keys
+
+
+def _single(whole: Batch, place: int) -> Batch:
+    cells = {"0": whole.column(place)}
+    if (typed := whole.typed(place)) is not None:
+        cells["0#"] = typed
+    return replace(whole, cells=pa.record_batch(cells))
+
+
+class Joined(Source):
+    """Rows are never added or lost, so no total changes."""
+
+    def __init__(self, main: Source) -> None:
+        self.main, self.columns, self.sides = main, list(main.columns), list[_Side]()
+        self.name, self.how, self.key = main.name, main.how, main.key
+        self.typed, self.comma_separated = main.typed, main.comma_separated
+
+    @property
+    def own_columns(self) -> int:
+        return len(self.main.columns)
+
+    def add(self, side: Source, join: Join) -> None:
+        asked = {join.key: "the key in data.join"}
+        ours, theirs = (locate(s.name, s.columns, asked)[join.key] for s in (self, side))
+        whole, columns, taken = _whole(side), {}, set(map(name_key, self.columns))
+        for place, name in enumerate(side.columns):
+            if name and place != theirs:
+                columns[len(self.columns)] = _single(whole, place)
+                table = Path(join.path).name.partition(".")[0]
+                self.columns.append(f"{table}.{name}" if name_key(name) in taken else name)
+        self.sides.append(_Side(side.name, ours, _distinct_keys(whole, theirs, join.key), columns))
+
+    def _added(self, piece: Piece, wanted: list[int]) -> Iterator[Batch]:
+        for batch in piece():
+            for side in self.sides:
+                batch = side.added(batch, wanted)
+            yield batch
+
+    def pieces(self, wanted: list[int]) -> Iterable[Piece]:
+        wanted = sorted({*wanted, *(side.key_place for side in self.sides)})
+        own = [place for place in wanted if place < self.own_columns]
+        return (partial(self._added, piece, wanted) for piece in self.main.pieces(own))
+
+
+def joined(main: Source, data: Data, folders: Iterator[Path], needed: list[str] | None) -> Source:
+    """With `needed`, only the tables that give one of those columns, or a later table's key."""
+    source = Joined(main)
+    for number, join in enumerate(data.join):
+        wanted = [*(needed or []), *(later.key for later in data.join[number + 1 :])]
+        lacking = set(map(name_key, wanted)) - set(map(name_key, source.columns))
+        if needed is not None and not set(map(name_key, needed)) & lacking:
+            break
+        reading = Data(join.path, encoding=join.encoding, sheet=join.sheet)
+        side = open_source(reading, [join.key], next(folders))
+        table = Path(join.path).name.partition(".")[0]
+        offered = {name_key(n) for name in side.columns for n in (name, f"{table}.{name}")}
+        if needed is None or offered & lacking:
+            source.add(side, join)
+    return source if source.sides else main
