@@ -3,19 +3,21 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.config import Data
+from elbowroom.config import Data, Lines
 from elbowroom.data import database
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.parts import Part, write_part
 from elbowroom.errors import UserError
 from elbowroom.history.baseline import Baseline
-from elbowroom.history.overlap import cross, match
+from elbowroom.history.overlap import match
 from elbowroom.model import labels
 from elbowroom.model.assign import assign
 from elbowroom.model.model import Model
@@ -29,27 +31,22 @@ def same_ids(before: str | None, now: str | None) -> bool:
     return name_key(before or "") == name_key(now or "")
 
 
-def _under(part: Part, old: Model, columns: list[int]) -> Array:
-    return assign(part.values()[:, columns], old.encoder, old.centres, part).labels
+def _list_today(part: Part, value: list[str], labelled: Path, folder: Path) -> Path:
+    places = labels.load(labelled, part)[0].astype(np.int32)
+    columns = {"id": part.ids(), "segment": places, "value": part.worth(value)}
+    write_part(folder / part.path.name, pa.table(columns))
+    return folder / part.path.name
 
 
-def _cross_part(part: Part, old: Model, columns: list[int], folder: Path, k: int) -> Array:
-    return cross(_under(part, old, columns), labels.load(folder, part)[0], (old.k, k))
+def _list_under(part: Part, old: Model, columns: list[int], folder: Path) -> Path:
+    places = assign(part.values()[:, columns], old.encoder, old.centres, part).labels
+    numbers = np.array(old.numbers, np.int32)[places]
+    write_part(folder / part.path.name, pa.table({"id": part.ids(), "segment": numbers}))
+    return folder / part.path.name
 
 
-def _listed(part: Part, segments: Array, folder: Path) -> Path:
-    path = folder / part.path.name
-    write_part(path, pa.table({"id": part.ids(), "segment": segments.astype(np.int32)}))
-    return path
-
-
-def list_today(part: Part, labelled: Path, folder: Path) -> Path:
-    """A file of each customer's `id` and, as `segment`, the place of its centre."""
-    return _listed(part, labels.load(labelled, part)[0], folder)
-
-
-def _list_reread(part: Part, old: Model, folder: Path) -> Path:
-    return _listed(part, np.array(old.numbers)[_under(part, old, list(range(part.width)))], folder)
+def _without_window(lines: Lines | None) -> Lines | None:
+    return lines and replace(lines, until=None, days=None)
 
 
 @dataclass(frozen=True)
@@ -61,16 +58,46 @@ class Comparison:
     data: Data
     labels: Path
     k: int
-    reread: Callable[[], Dataset]  # today's file, as the baseline's model reads it
+    reread: Callable[[], Dataset]  # today's file and period, as the baseline's model reads them
     work: Workspace
 
+    @cached_property
+    def today(self) -> list[Path]:
+        """Files of each customer's `id`, `value` and, as `segment`, the place of its centre."""
+        parts = self.work.spread(self.dataset.parts)
+        return parts.map(_list_today, self.dataset.value, self.labels, self.work.folder())
+
+    def _own_columns(self) -> list[int] | None:
+        """Where the baseline's features are in today's table, if they mean the same there."""
+        old, dataset = self.baseline.model, self.dataset
+        places = {name_key(name): j for j, name in enumerate(dataset.features)}
+        columns = [places[key] for key in map(name_key, old.encoder.names) if key in places]
+        levels = [field.levels for field in old.learned.fields] or [[] for _ in old.encoder.names]
+        alike = (
+            _without_window(old.lines) == _without_window(self.data.lines)
+            and old.learned.categories == dataset.learned.categories
+            and levels == [dataset.fields[j].levels for j in columns]
+        )
+        return columns if alike else None
+
+    @cached_property
+    def under_old_model(self) -> list[Path] | None:
+        """Files of each `id`, and the `segment` that the baseline's model gives it today."""
+        old, work, columns = self.baseline.model, self.work, self._own_columns()
+        try:
+            # The file may still hold what is no longer a feature.
+            parts = self.dataset.parts if columns else self.reread().parts
+            columns = columns or list(range(len(old.encoder.features)))
+            return work.spread(parts).map(_list_under, old, columns, work.folder())
+        except UserError:
+            return None
+
     def _joined(self, before: list[Path]) -> Array | None:
-        old, work = self.baseline.model, self.work
-        today = work.spread(self.dataset.parts).map(list_today, self.labels, work.folder())
+        old = self.baseline.model
         shared = np.zeros((old.k, self.k), int)
         query = f"""SELECT earlier.segment, today.segment, count(*) FROM earlier JOIN today
                     ON {database.SAME_ID.format("earlier.id")} = trim(today.id) GROUP BY ALL"""
-        with database.connect(work.scratch, earlier=before, today=today) as db:
+        with database.connect(self.work.scratch, earlier=before, today=self.today) as db:
             for number, place, count in db.rows(query):
                 shared[old.numbers.index(number), place] = count
         return shared if shared.any() else None
@@ -82,30 +109,13 @@ class Comparison:
         if shared is None or same_ids(old.id, self.data.id):
             return shared
         # Another column may be the old one renamed, or other numbers that overlap by chance.
-        return shared if len(match(shared)) > min(shared.shape) / 2 else None
+        return shared if len(match([shared])) > min(shared.shape) / 2 else None
 
     def by_model(self) -> Array | None:
         """Where the baseline's model puts today's customers, unless it is out of its depth."""
-        try:
-            shared = self._under_old_model()
-        except UserError:
-            return None
+        shared = self._joined(self.under_old_model) if self.under_old_model else None
         if shared is None:
             return None
         sizes = self.baseline.model.sizes
         kept = np.minimum(shared.sum(axis=1) / shared.sum(), np.divide(sizes, sum(sizes)))
         return shared if math.fsum(kept) >= LEAST_KEPT else None
-
-    def _under_old_model(self) -> Array | None:
-        old, work = self.baseline.model, self.work
-        places = {name_key(name): j for j, name in enumerate(self.dataset.features)}
-        columns = [places[key] for key in map(name_key, old.encoder.names) if key in places]
-        categories = self.dataset.learned.categories
-        alike = old.lines == self.data.lines and old.learned.categories == categories
-        levels = [self.dataset.fields[j].levels for j in columns]
-        alike &= levels == ([field.levels for field in old.learned.fields] or [[] for _ in columns])
-        if alike and len(columns) == len(old.encoder.features):
-            parts = work.spread(self.dataset.parts)
-            return parts.total(_cross_part, old, columns, self.labels, self.k)
-        # The file may still hold what is no longer a feature.
-        return self._joined(work.spread(self.reread().parts).map(_list_reread, old, work.folder()))

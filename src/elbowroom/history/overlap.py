@@ -21,13 +21,15 @@ def cross(
     return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
 
 
-def match(shared: Array) -> dict[int, int]:
-    """For today's segments (columns) that have one, the baseline's (rows).
+def match(views: list[Array], least: float = SAME_SEGMENT) -> dict[int, int]:
+    """For today's segments (columns) that have one, the earlier one (rows).
 
-    Only an overlap of exactly a half can be shared with another pair; then the first counts.
+    The clearest overlaps in any view go first, and of equal ones that of the first view.
     """
+    overlaps = np.array([jaccard(view) for view in views])
     matched: dict[int, int] = {}
-    for before, now in np.argwhere(jaccard(shared) >= SAME_SEGMENT).tolist():
+    pairs = np.argwhere(overlaps >= least).tolist()
+    for _, before, now in sorted(pairs, key=lambda pair: -overlaps[tuple(pair)]):
         if now not in matched and before not in matched.values():
             matched[now] = before
     return matched

@@ -31,9 +31,12 @@ def fit(
     ranks = size_ranks(placed.sizes, best.centres)
     numbers, changes = ranks.tolist(), None
     if baseline:
+        from elbowroom.history.matching import renumber
         from elbowroom.job.refresh import compare
 
-        numbers, changes = compare(baseline, dataset, data, ranks, labels, work)
+        numbers, changes = renumber(
+            compare(baseline, dataset, data, len(ranks), labels, work), ranks
+        )
     sample = sample_of(dataset, drift.SAMPLE, work)
     model = Model(
         id=data.id,

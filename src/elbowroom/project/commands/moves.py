@@ -1,4 +1,4 @@
-"""`elbowroom moves`: who moved, came and went since the baseline."""
+"""`elbowroom moves`: who moved, came and went since the baseline, and who is at risk."""
 
 import argparse
 from itertools import chain
@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from elbowroom.data import database
 from elbowroom.data.export import export
-from elbowroom.display import table
+from elbowroom.display import number, table
 from elbowroom.errors import UserError, counted, quoted
-from elbowroom.history.changes import title
-from elbowroom.history.comparison import list_today, same_ids
+from elbowroom.history import movements
+from elbowroom.history.baseline import Baseline
+from elbowroom.history.changes import Movements, title
+from elbowroom.history.comparison import same_ids
+from elbowroom.job.refresh import compare
 from elbowroom.project import baseline, params
 from elbowroom.project.commands.options import check_out
 from elbowroom.project.paths import Project
@@ -19,11 +21,38 @@ from elbowroom.project.repository import current_results
 from elbowroom.project.results import open_dataset
 from elbowroom.read.source import PART_ROWS
 
+MOVED = 'SELECT * FROM moves WHERE "before" IS DISTINCT FROM "after" ORDER BY id'
+
+
+def _with_names(batch: pa.RecordBatch, pinned: Baseline, valued: bool) -> pa.RecordBatch:
+    for place, side in enumerate(["before", "after"], 3):
+        names = [None if n is None else pinned.name(n) for n in batch[side].to_pylist()]
+        batch = batch.add_column(place, f"name_{side}", pa.array(names, pa.string()))
+    return batch if valued else batch.drop_columns(["value_before", "value_after"])
+
+
+def _shown(found: Movements, pinned: Baseline, numbers: list[int]) -> str:
+    def label(segment: int | None, absent: str) -> str:
+        return absent if segment is None else title(segment, pinned.name(segment))
+
+    rows, columns = [*sorted(pinned.model.numbers), None], [*sorted(numbers), None]
+    body = [[label(a, "came"), *(f"{found.between(a, b):,}" for b in columns)] for a in rows]
+    said = [table(["from \\ to", *(label(b, "went") for b in columns)], body, left=1)]
+    said += found.sentences() if found.in_both else []
+    if found.at_risk and found.at_risk.largest:
+        losses = [
+            [loss.id, label(loss.before, ""), label(loss.after, "went")]
+            + [number(loss.value_before), number(loss.value_after or 0)]
+            for loss in found.at_risk.largest
+        ]
+        said.append(table(["at risk", "from", "to", "value before", "after"], losses, left=3))
+    return "\n".join(said)
+
 
 def run(arguments: argparse.Namespace) -> None:
-    project = Project(Path())
-    out, pinned = arguments.out, baseline.current(project)
-    check_out(project, out, Path(params.read(project.params).data.path))
+    project, out = Project(Path()), arguments.out
+    data, pinned = params.read(project.params).data, baseline.current(project)
+    check_out(project, out, *map(Path, data.inputs))
     if not pinned:
         raise UserError("There is no baseline to compare with. Make one with `elbowroom pin`.")
     old = pinned.model
@@ -33,35 +62,23 @@ def run(arguments: argparse.Namespace) -> None:
                 f"{'This run' if old.id else 'The baseline'} has no data.id, and row numbers "
                 "are not identities. Set data.id, run `dvc repro`, and pin again."
             )
-        today = work.spread(open_dataset(project).parts).map(
-            list_today, project.labels.absolute(), work.folder()
-        )
-        with database.connect(work.scratch, earlier=[pinned.customers], today=today) as db:
-            db.rows(
-                f"""CREATE VIEW moves AS
-                    SELECT coalesce(today.id, earlier.id) AS id, earlier.segment AS "before",
-                           ({model.numbers})[today.segment + 1] AS "after"
-                    FROM earlier FULL JOIN today
-                    ON {database.SAME_ID.format("earlier.id")} = trim(today.id)"""
-            )
-            counts = {
-                (a, b): n
-                for a, b, n in db.rows('SELECT "before", "after", count(*) FROM moves GROUP BY ALL')
-            }
-            query = 'SELECT * FROM moves WHERE "before" IS DISTINCT FROM "after" ORDER BY id'
+        dataset = open_dataset(project)
+        comparison = compare(pinned, dataset, data, model.k, project.labels, work)
+        with movements.connect(comparison, model.numbers) as db:
+            found = movements.add_up(db)
+            if arguments.at_risk and not found.at_risk:
+                raise UserError(
+                    "--at-risk needs a value in both runs. Set data.value, and pin again."
+                )
+            query = movements.AT_RISK if arguments.at_risk else MOVED
+            listed = db.value(f"SELECT count(*) FROM ({query})")
             reader = db.batches(query, PART_ROWS)
-            export(out, chain([pa.RecordBatch.from_pylist([], reader.schema)], reader))
-
-    def label(number: int | None, absent: str) -> str:
-        return absent if number is None else title(number, pinned.name(number))
-
-    rows, columns = [*sorted(old.numbers), None], [*sorted(model.numbers), None]
-    body = [[label(a, "came"), *(f"{counts.get((a, b), 0):,}" for b in columns)] for a in rows]
-    print(table(["from \\ to", *(label(b, "went") for b in columns)], body))
+            batches = chain([pa.RecordBatch.from_pylist([], reader.schema)], reader)
+            export(out, (_with_names(batch, pinned, bool(dataset.value)) for batch in batches))
+    print(_shown(found, pinned, model.numbers))
     if not same_ids(old.id, model.id):
         print(
             f"Warning: this holds only if {quoted(model.id)} has the same ids as the "
             f"baseline's {quoted(old.id)}."
         )
-    listed = sum(count for (before, after), count in counts.items() if before != after)
     print(f"Listed {counted(listed, 'customer')} in {out}.")

@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.data.export import export
+from elbowroom.data.parts import Part
 from elbowroom.display import table
 from elbowroom.errors import UserError, listed, quoted
 from elbowroom.model import labels
@@ -66,13 +67,15 @@ def _names(numbers: list[int], before: dict[int, str], given: dict[int, str]) ->
 def _store(project: Project, folder: Path, model: Model) -> str:
     """Write the pin's files, and return the customer list's digest."""
     numbers = np.array(model.numbers, np.int32)
-    rows = (
-        pa.record_batch(
-            {"id": part.ids(), "segment": numbers[labels.load(project.labels, part)[0]]}
+    dataset = open_dataset(project)
+
+    def rows(part: Part) -> pa.RecordBatch:
+        segments = numbers[labels.load(project.labels, part)[0]]
+        return pa.record_batch(
+            {"id": part.ids(), "segment": segments, "value": part.worth(dataset.value)}
         )
-        for part in open_dataset(project).parts
-    )
-    export(folder / baseline.CUSTOMERS, rows)
+
+    export(folder / baseline.CUSTOMERS, map(rows, dataset.parts))
     with atomic(folder / baseline.MODEL) as copy:
         shutil.copyfile(project.model, copy)
     return digest([folder / baseline.CUSTOMERS])
