@@ -8,6 +8,7 @@ stages:
       - requirements.txt
       - src/elbowroom
       - ${data.path}
+      - data/raw  # with the side tables
     params: [data, standardise]
     outs:
       - data/interim/customers
@@ -131,8 +132,10 @@ stages:
       - data/interim/solutions.json
       - data/interim/labels
       - data/processed/model.json
+    params: [seed, n_init, standardise, search]
     outs:
       - data/interim/evidence.json
+      - data/processed/next.csv
     metrics:
       - metrics/quality.json: {cache: false}
     plots:

@@ -16,7 +16,8 @@ data:
   day_first: null  # true | false, where the file leaves 01/02/2024 open
   date_format: null  # such as "%y-%m-%d", where the file leaves 26-03-02 open
   currency: null  # the amounts' currency, or its column; null: recognised
-  lines: null  # for invoice lines: amount, and any of category, date, invoice
+  lines: null  # for invoice lines: amount, and any of category, date, invoice, skip, until, days
+  join: []  # side tables in data/raw, such as [{path: data/raw/products.csv, key: product_id}]
   public: [data/raw/wholesale.csv]  # inputs whose exact means may go in git
 
 standardise:

@@ -33,13 +33,16 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--data", type=Path, metavar="FILE", help="your table (default: the Wholesale example)"
     )
+    init.add_argument(
+        "--join", nargs=2, action="append", default=[], metavar=("FILE", "KEY"), help="a side table"
+    )
     score = command("score", "assign customers with the saved model", writes=True)
     score.add_argument("file", type=Path, metavar="FILE")
     score.add_argument(
         "--as-of",
         type=date.fromisoformat,
         metavar="YYYY-MM-DD",
-        help="the day that recency counts from",
+        help="the last day that counts",
     )
     for reads in init, score:
         reads.add_argument("--encoding", help="data.encoding for this file")
@@ -61,7 +64,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="N=TEXT",
         help="name segment N; N= drops its name",
     )
-    command("moves", "list who moved, came and went since the baseline", writes=True)
+    moves = command("moves", "list who moved, came and went since the baseline", writes=True)
+    moves.add_argument(
+        "--at-risk", action="store_true", help="list who lost value instead, the largest loss first"
+    )
+    history = command("history", "place every customer at the end of each period", writes=True)
+    history.add_argument("--every", choices=["month", "quarter"], default="month")
     command("upgrade", "bring the project in this folder to the installed version")
     command("stage", "run one stage, as dvc.yaml does").add_argument("name", choices=stages.NAMES)
     return parser

@@ -11,9 +11,10 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from elbowroom.api import tables
+from elbowroom.config import Join
 from elbowroom.errors import UserError
 from elbowroom.job import score
-from elbowroom.job.tables import segments
+from elbowroom.job.tables import outlook, segments
 from elbowroom.read import input_digest
 from elbowroom.read.arrow import UNNAMED_INDEX
 from elbowroom.records import from_user, to_plain
@@ -37,8 +38,11 @@ class Result:
         `id` and `segment`, in the input's order.
     """
 
-    def __init__(self, run: Run, assignments: pd.DataFrame, table: pa.Table | Path) -> None:
+    def __init__(
+        self, run: Run, assignments: pd.DataFrame, table: pa.Table | Path, sides: list[Join]
+    ) -> None:
         self._run, self._table, self.assignments = run, table, assignments
+        self._sides = sides  # with paths that hold from here
 
     @property
     def k(self) -> int:
@@ -69,6 +73,14 @@ class Result:
         stability = pd.Series([stabilities[place] for place in model.order], dtype=float)
         return pd.DataFrame(rows, columns=header).assign(stability=stability)
 
+    @property
+    def outlook(self) -> pd.DataFrame | None:
+        """What each segment did next, if the lines are long enough: the columns of next.csv."""
+        if not (found := self._run.evidence.outlook):
+            return None
+        header, rows = outlook(self._run.model, found)
+        return pd.DataFrame(rows, columns=header)
+
     def score(self, table: Any, *, as_of: date | str | None = None, **reading: Any) -> pd.DataFrame:
         """Assign other customers, as `elbowroom score` does. Drift is a warning.
 
@@ -82,7 +94,7 @@ class Result:
         day = None if as_of is None else _day(as_of)
         given = tables.kept(table)
         with tables.as_file(given) as (path, work):
-            data = self._run.config.data
+            data = replace(self._run.config.data, join=self._sides)
             if not (
                 isinstance(given, Path) and isinstance(self._table, Path) and given == self._table
             ):
@@ -122,7 +134,12 @@ class Result:
                 path = project.raw / "customers.parquet"
                 path.parent.mkdir(parents=True)
                 tables.write(self._table, path)
-            data = replace(self._run.config.data, path=project.relative(path), public=[])
+            data = replace(
+                self._run.config.data,
+                path=project.relative(path),
+                public=[],
+                join=scaffold.copy_sides(self._sides, project),
+            )
             scaffold.finish(project, replace(self._run.config, data=data))
         return Path(folder)
 

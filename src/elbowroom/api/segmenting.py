@@ -64,7 +64,7 @@ def _finish(begun: start.Start, k: int, digest: str | None, labels: Path, work: 
     best = fitting.solve(dataset, encoder, curve, config.settings, k, work)
     model, fitted = fit(dataset, encoder, curve, best, config.data, None, labels, work)
     summary = summarise(dataset, model, labels, public=True, work=work)
-    evidence = evaluate(dataset, encoder, curve, advice, best, labels, work)
+    evidence = evaluate(config, dataset, model, curve, advice, best, labels, work)
     return Run(config, digest, dataset, curve, advice, model, fitted, summary, evidence)
 
 
@@ -117,7 +117,7 @@ def segment(table: Any, *, quiet: bool = False, **given: Any) -> Result:
             begun, k, input_digest(kept) if isinstance(kept, Path) else None, labels, work
         )
         placed = tables.frame(assignments(run.dataset, run.model, labels), run.dataset)
-    return Result(run, placed, kept)
+    return Result(run, placed, kept, config.data.join)
 
 
 def load(folder: str | Path = ".") -> Result:
@@ -125,5 +125,7 @@ def load(folder: str | Path = ".") -> Result:
     project = Project(Path(folder))
     run = open_run(project)
     run = replace(run, model=baseline.with_names(project, run.model))
+    data = run.config.data
+    sides = [replace(join, path=str((project.root / join.path).absolute())) for join in data.join]
     placed = tables.frame(assignments(run.dataset, run.model, project.labels), run.dataset)
-    return Result(run, placed, (project.root / run.config.data.path).absolute())
+    return Result(run, placed, (project.root / run.config.data.path).absolute(), sides)

@@ -6,15 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.config import Config
 from elbowroom.data.dataset import Dataset
 from elbowroom.evidence import census, quality, rules, views
 from elbowroom.evidence.advice import Advice
 from elbowroom.evidence.evidence import Evidence
+from elbowroom.evidence.outlook import outlook
 from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.block import nearest
 from elbowroom.model.assign import assign
 from elbowroom.model.curve import Best, Curve
+from elbowroom.model.model import Model
 from elbowroom.parallel.workspace import Workspace
 
 
@@ -24,15 +27,16 @@ def _favour(encoder: Encoder, best: Best, values: Array) -> Array:
 
 
 def evaluate(
+    config: Config,
     dataset: Dataset,
-    encoder: Encoder,
+    model: Model,
     curve: Curve,
     advice: Advice,
     best: Best,
     labels: Path,
     work: Workspace,
 ) -> Evidence:
-    k = len(best.centres)
+    k, encoder = model.k, model.encoder
     if k <= len(advice.by_k):
         judged = advice.by_k[k - 1]
     else:
@@ -56,4 +60,5 @@ def evaluate(
             raw.weights[kept],
         ),
         negative=bool(np.min(raw.rows) < 0),
+        outlook=outlook(dataset, model, config, work),
     )

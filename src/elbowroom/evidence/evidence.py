@@ -1,5 +1,7 @@
 """The records of what is known about the segments. Lists go by the place of the centre."""
 
+from datetime import date
+
 from elbowroom.records import Record
 
 TOO_SMALL = 5  # customers, below which a segment gets no stability
@@ -74,6 +76,27 @@ class Plane(Record, frozen=True):
     explained: list[float]
 
 
+class Estimate(Record, frozen=True):
+    """With its interval of 95%."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Next(Record, frozen=True):
+    customers: int
+    came_back: Estimate  # the share
+    spent: Estimate  # by each, those who did not come back included
+
+
+class Outlook(Record, frozen=True):
+    as_of: date
+    days: int
+    segments: list[Next | None]  # None for a segment that had no like then
+    everyone: Next | None
+
+
 class Evidence(Record, frozen=True):
     quality: Quality
     sampled: int | None  # the customers behind the figures that are not exact
@@ -85,3 +108,4 @@ class Evidence(Record, frozen=True):
     boxes: list[list[list[float]] | None]  # five quantiles of each feature
     splits: list[list[list[float]]]  # the flows from each k to the next
     negative: bool
+    outlook: Outlook | None

@@ -18,14 +18,11 @@ from elbowroom.model.assign import BORDERLINE, assign
 from elbowroom.model.model import Model
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.source import Source
 
 
-def read_like(model: Model, data: Data, work: Workspace, as_of: date | None = None) -> Dataset:
-    """The file that `data` names, read as the model's own was."""
-    if as_of and model.learned.last_day is None:
-        raise UserError(
-            "--as-of is the day that dates count from, and this model has none. Leave it out."
-        )
+def open_like(model: Model, data: Data, work: Workspace) -> tuple[Source, Data]:
+    """The file that `data` names, and the parameters under which the model's own was read."""
     data = replace(
         data,
         id=model.id,
@@ -35,7 +32,17 @@ def read_like(model: Model, data: Data, work: Workspace, as_of: date | None = No
         missing=model.missing,
         lines=model.lines,
     )
-    return load(open_table(data, work), data, work.folder(), work, known=model.learned, as_of=as_of)
+    return open_table(data, work, sparing=True), data
+
+
+def read_like(model: Model, data: Data, work: Workspace, as_of: date | None = None) -> Dataset:
+    if as_of and model.learned.last_day is None:
+        raise UserError(
+            "--as-of is the day that dates count from, and this model has none. Remove it."
+        )
+    return load(
+        *open_like(model, data, work), work.folder(), work, known=model.learned, as_of=as_of
+    )
 
 
 def _scored(part: Part, model: Model) -> pa.RecordBatch:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from elbowroom.config import Config, Data, Standardise
 from elbowroom.data.dataset import Dataset
+from elbowroom.data.joining import joined
 from elbowroom.evidence.advice import Advice
 from elbowroom.features import wording
 from elbowroom.features.encoder import Encoder
@@ -44,14 +45,19 @@ class Start:
 def look(given: Data, work: Workspace, by_row: bool = False) -> tuple[Source, Proposal]:
     """`given` holds the path, and any choices that the user has made. See `propose`."""
     source = open_source(given, [*filter(None, [given.id]), *given.features], work.folder())
+    source = joined(source, given, iter(work.folder, None), None)
     return source, propose(source, given, by_row)
 
 
 def start(source: Source, config: Config, work: Workspace, settle_missing: bool = True) -> Start:
-    """Load the whole file, and settle what only that can show: the empty cells, and k."""
+    """Settle what only the whole file can show: the empty cells, the period, and k."""
     config.data.check()
     trial = load_somehow(source, config, work, settle_missing)
     dataset, config = trial.dataset, replace(config, data=trial.data)
+    if (lines := config.data.lines) and lines.days is None:
+        # So that a longer file at the next refresh is still comparable.
+        lines = replace(lines, days=dataset.learned.days)
+        config = replace(config, data=replace(config.data, lines=lines))
     encoder = learn(dataset, config.standardise, work)
     curve = fitting.search(dataset, encoder, config.settings, config.elbow.k_max, work)
     advice = advise(dataset, encoder, curve, work)

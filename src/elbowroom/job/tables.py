@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import astuple
 
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part
+from elbowroom.evidence.evidence import Outlook
 from elbowroom.evidence.figures import Summary
 from elbowroom.model import labels
 from elbowroom.model.model import Model
@@ -44,6 +46,18 @@ def segments(
             cells, label = [None for _ in fields], f"Small group {number}"
         share = round(size / sum(model.sizes), 6)
         rows.append([number, model.names[place], size, share, *cells, label])
+    return header, rows
+
+
+def outlook(model: Model, found: Outlook | None) -> tuple[list[str], list[list[Cell]]]:
+    header = ["segment", "name", "as_of", "days", "customers"]
+    header += [f"{name}{end}" for name in ("came_back", "spent") for end in ("", "_low", "_high")]
+    rows: list[list[Cell]] = []
+    for place in model.order:
+        if found and (own := found.segments[place]):
+            figures = [round(x, 6) for each in (own.came_back, own.spent) for x in astuple(each)]
+            start: list[Cell] = [model.numbers[place], model.names[place], str(found.as_of)]
+            rows.append([*start, found.days, own.customers, *figures])
     return header, rows
 
 

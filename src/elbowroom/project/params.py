@@ -50,6 +50,9 @@ def write(path: Path, config: Config, commented: str) -> None:
     for key, value in to_plain(config).items():
         if isinstance(value, dict):
             document[key].update({name: _inline(each) for name, each in value.items()})
+            if lines := value.get("lines"):  # too many keys for one line
+                del document[key].ca.items["lines"]
+                document[key]["lines"] = {name: _inline(each) for name, each in lines.items()}
         else:
             document[key] = value
     with path.open("w", encoding="utf-8", newline="\n") as file:

@@ -33,6 +33,7 @@ class Project:
         self.model = processed / "model.json"
         self.assignments = processed / "assignments.csv"
         self.segments = processed / "segments.csv"
+        self.outlook = processed / "next.csv"
         self.report = processed / "report.html"
 
     def relative(self, path: Path) -> str:

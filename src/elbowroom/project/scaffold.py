@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from msgspec.structs import replace
 
 from elbowroom import __version__
-from elbowroom.config import Config
+from elbowroom.config import Config, Join
 from elbowroom.errors import UserError
 from elbowroom.project import params, repository, requirements
 from elbowroom.project.paths import Project
@@ -67,11 +68,17 @@ def copy_input(file: Path, project: Project) -> Path:
     name = "".join("_" if sign in '${}[]*?\\"' else sign for sign in signs)
     copy = project.raw / Path(name).with_suffix(file.suffix)
     copy.parent.mkdir(parents=True, exist_ok=True)
+    if copy.exists():
+        raise UserError(f"Two of the tables are called {name}. Rename one.")
     if file.is_dir():
         shutil.copytree(file, copy)
     else:
         shutil.copyfile(file, copy)
     return copy
+
+
+def copy_sides(sides: list[Join], project: Project) -> list[Join]:
+    return [replace(j, path=project.relative(copy_input(Path(j.path), project))) for j in sides]
 
 
 def finish(project: Project, config: Config | None) -> None:
@@ -85,4 +92,4 @@ def finish(project: Project, config: Config | None) -> None:
         params.write(project.params, config, render("params.yaml.j2"))
     else:
         write_text(project.params, render("params.yaml.j2"))
-    repository.start(project, [config.data.path] if config else [])
+    repository.start(project, config.data.inputs if config else [])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from elbowroom.config import Config, Data
+from elbowroom.config import Config, Data, Join
 from elbowroom.errors import UserError
 from elbowroom.job import start
 from elbowroom.project import scaffold
@@ -15,8 +15,9 @@ from elbowroom.project.paths import Project
 
 def _adopt(file: Path, project: Project, arguments: argparse.Namespace) -> Config:
     """Propose the parameters for the file, and copy it into the project."""
+    sides = [Join(*pair) for pair in arguments.join]
     with project.workspace("init") as work:
-        source, proposal = start.look(with_reading(Data(str(file)), arguments), work)
+        source, proposal = start.look(with_reading(Data(str(file), join=sides), arguments), work)
         print(f"{source.name}:", proposal, "", sep="\n")
         config, copy = replace(start.FIRST, data=proposal.data), scaffold.copy_input(file, project)
         try:
@@ -26,7 +27,12 @@ def _adopt(file: Path, project: Project, arguments: argparse.Namespace) -> Confi
         except UserError as error:
             print(f"`dvc repro` will stop until this is settled: {error}")
             print(f"The project's own copy of the file is {project.relative(copy)}.")
-    return replace(config, data=replace(config.data, path=project.relative(copy)))
+    return replace(
+        config,
+        data=replace(
+            config.data, path=project.relative(copy), join=scaffold.copy_sides(sides, project)
+        ),
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:

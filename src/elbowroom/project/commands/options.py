@@ -24,7 +24,14 @@ def with_reading(data: Data, arguments: argparse.Namespace) -> Data:
 def check_out(project: Project, out: Path, *inputs: Path) -> None:
     check_ending(out)
     folders = project.baseline, project.metrics, project.interim
-    for kept in *inputs, *folders, project.assignments, project.segments, project.dropped:
+    for kept in (
+        *inputs,
+        *folders,
+        project.assignments,
+        project.segments,
+        project.dropped,
+        project.outlook,
+    ):
         linked = out.exists() and kept.exists() and out.samefile(kept)
         if linked or out.resolve().is_relative_to(kept.resolve()):
             raise UserError(f"Writing {out} would change {kept}. Name another file with -o.")

@@ -17,7 +17,7 @@ from elbowroom.project.paths import Project
 def run(arguments: argparse.Namespace) -> None:
     project, file, out = Project(Path()), arguments.file, arguments.out
     data = params.read(project.params).data
-    check_out(project, out, file, Path(data.path))
+    check_out(project, out, file, *map(Path, data.inputs))
     model = baseline.with_names(project, open_model(project.model))
     if file.resolve() != Path(data.path).resolve():
         data = replace(data, encoding=None, sheet=None)  # these describe one file

@@ -5,6 +5,7 @@ from elbowroom.display import percent, score, table
 from elbowroom.evidence.advice import Advice
 from elbowroom.evidence.evaluation import evaluate
 from elbowroom.evidence.evidence import verdict
+from elbowroom.job import tables
 from elbowroom.model.curve import Curve
 from elbowroom.model.stored import open_model
 from elbowroom.parallel.workspace import Workspace
@@ -21,7 +22,7 @@ def run(config: Config, project: Project, work: Workspace) -> None:
     curve, best = open_record(project.curve, Curve), open_record(project.fit, Fit).best
     advice = open_record(project.advice, Advice)
     evidence = evaluate(
-        dataset, model.encoder, curve, advice, best, project.labels.absolute(), work
+        config, dataset, model, curve, advice, best, project.labels.absolute(), work
     )
     quality, rows, shown = evidence.quality, [], []
     for place in model.order:
@@ -35,9 +36,12 @@ def run(config: Config, project: Project, work: Workspace) -> None:
         "rule_accuracy": evidence.rule_accuracy,
     }
     write_json(project.evidence, evidence)
+    write_csv(project.outlook, *tables.outlook(model, evidence.outlook))
     write_json(project.metrics / "quality.json", metrics)
     write_csv(project.metrics / "quality.csv", HEADER, rows)
 
     print(table(HEADER, shown))
+    if evidence.outlook:
+        print(f"What each segment did next is in {project.relative(project.outlook)}.")
     if evidence.rule_accuracy is not None:
         print(f"Rules by hand place {percent(evidence.rule_accuracy)} of unseen customers rightly.")

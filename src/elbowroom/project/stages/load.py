@@ -28,5 +28,8 @@ def run(config: Config, project: Project, work: Workspace) -> None:
         raise UserError(f"{error}\n{KEEP_EDITS.format(data.path)}") from None
     print(f"Loaded {counted(len(dataset.features), 'feature')} from {dataset.source}.")
     print(dataset.books, *dataset.notices, sep="\n")
+    for join in data.join:
+        if not Path(join.path).resolve().is_relative_to(project.raw.resolve()):
+            print(f"Warning: DVC does not see changes to {join.path}. Move it to data/raw.")
     if dataset.books.left_out:
         print(f"{project.relative(project.dropped)} lists the rows left out.")

@@ -1,0 +1,54 @@
+"""Every customer at the end of each month or quarter, under a saved model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from elbowroom.arrays import Array
+from elbowroom.config import Data
+from elbowroom.data.lines.window import ALIKE, Every, Window
+from elbowroom.data.loading import load_snapshots
+from elbowroom.errors import UserError
+from elbowroom.job.score import open_like
+from elbowroom.model.assign import assign
+from elbowroom.model.model import Model
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.dates import date_of
+
+
+@dataclass
+class History:
+    """The sizes and values fill up as `batches` is read."""
+
+    model: Model
+    sizes: dict[Window, Array] = field(default_factory=dict)
+    values: dict[Window, Array] = field(default_factory=dict)
+
+    def batches(self, data: Data, every: Every, work: Workspace) -> Iterator[pa.RecordBatch]:
+        model = self.model
+        if not (model.lines and model.lines.date):
+            raise UserError("A history needs invoice lines with dates. Set data.lines.date.")
+        source, data = open_like(model, data, work)
+        for found in load_snapshots(source, data, model.learned, every, work):
+            window, places = (
+                found.window,
+                assign(found.features, model.encoder, model.centres).labels,
+            )
+            for totals, weights in (self.sizes, None), (self.values, found.value):
+                totals[window] = totals.get(window, 0) + np.bincount(places, weights, model.k)
+            yield pa.record_batch(
+                {
+                    "id": found.ids,
+                    "date": pa.repeat(date_of(window.last), len(places)),
+                    "segment": np.array(model.numbers)[places],
+                    "name": pa.array(model.names).take(places),
+                    "value": found.value,
+                }
+            )
+
+    def is_unlike(self, window: Window) -> bool:
+        """Whether the period is of another length than the one that the model was fitted to."""
+        trained = self.model.learned.days
+        return bool(trained and not 1 / ALIKE <= window.days / trained <= ALIKE)
