@@ -2,7 +2,16 @@ import os
 import sys
 from importlib import import_module
 
-SUITES = ["lloyd", "search", "pipeline", "quality", "everywhere", "scale", "cluster"]
+SUITES = [
+    "lloyd",
+    "search",
+    "pipeline",
+    "quality",
+    "through_time",
+    "everywhere",
+    "scale",
+    "cluster",
+]
 
 if __name__ == "__main__":
     # Where these are set, they hold the peers' BLAS back.

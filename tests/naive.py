@@ -1,9 +1,11 @@
 """Slow and obvious versions, as oracles."""
 
+import json
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 
 def squares(X, centres):
@@ -46,3 +48,41 @@ def stability(X, labels, refit, resamples=100):
             if before := set(drawn[labels[drawn] == c]):
                 found.append(max(len(before & group) / len(before | group) for group in groups))
     return {c: np.mean(found) for c, found in overlaps.items()}
+
+
+def rfm(lines, until, days):
+    """For each customer with a line up to `until`."""
+    until = pd.Timestamp(until)
+    known = lines[lines.Date <= until]
+    by, inside = known.groupby("Customer"), known[known.Date > until - pd.Timedelta(days=days)]
+    table = (
+        pd.DataFrame(
+            {
+                "recency": (until - by.Date.max()).dt.days,
+                "frequency": inside.groupby("Customer").Order.nunique(),
+                "monetary": inside.groupby("Customer").Amount.sum().round(6),
+                "tenure": (until - by.Date.min()).dt.days,
+            }
+        )
+        .fillna(0)
+        .sort_index()
+    )
+    return table.assign(average_order_value=(table.monetary / table.frequency).fillna(0))
+
+
+class Model:
+    """Of numbers under `transform: auto`, from its file."""
+
+    def __init__(self, path):
+        self.stored = json.loads(path.read_bytes())
+
+    def place(self, table):
+        encoder, columns = self.stored["encoder"], []
+        for feature in encoder["features"]:
+            values = table[feature["name"]]
+            if feature["knee"]:
+                values = np.sign(values) * np.log1p(abs(values) / feature["knee"])
+            columns.append(values.clip(*feature["caps"]))
+        rows = (np.array(columns).T - encoder["ruler"]["mean"]) / encoder["ruler"]["deviation"]
+        nearest = np.square(rows[:, None] - self.stored["centres"]).sum(axis=2).argmin(axis=1)
+        return pd.Series(np.array(self.stored["numbers"])[nearest], table.index)

@@ -76,6 +76,9 @@ class Project:
     def __init__(self, folder):
         self.folder = folder
 
+    def params(self):
+        return YAML(typ="safe").load(self.folder / "params.yaml")
+
     def set(self, **changes):
         """Change parameters; a dict updates its section."""
         yaml = YAML(typ="safe")

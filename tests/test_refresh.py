@@ -53,7 +53,9 @@ def test_a_year_of_refreshes(repository):
     assert "What changed" in paths.report.read_text("utf-8")
     assert "0 (Cafés)" in project.shell("elbowroom", "moves", "-o", "moves.csv")
     both = pd.concat({"before": first, "after": project.assignments().segment}, axis=1).sort_index()
-    assert pd.read_csv("moves.csv", index_col="id").equals(both[both.before != both.after])
+    assert (
+        pd.read_csv("moves.csv", index_col="id").iloc[:, :2].equals(both[both.before != both.after])
+    )
     stayed = both.dropna()
     assert project.json("fit")["baseline"]["changed_share"] == pytest.approx(
         (stayed.before != stayed.after).mean(), abs=1e-6
@@ -155,8 +157,8 @@ def test_a_clone_pulls_the_baseline(repository, tmp_path):
 
 
 def test_matching_is_one_to_one_and_needs_half():
-    assert match(np.array([[5, 5, 0], [0, 0, 9]])) in ({0: 0, 2: 1}, {1: 0, 2: 1})
-    assert match(np.array([[4, 3, 3]])) == {}
+    assert match([np.array([[5, 5, 0], [0, 0, 9]])]) in ({0: 0, 2: 1}, {1: 0, 2: 1})
+    assert match([np.array([[4, 3, 3]])]) == {}
 
 
 @pytest.mark.parametrize(

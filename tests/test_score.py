@@ -86,7 +86,7 @@ def test_lapsed_customers_do_not_look_recent(project):
         trained.A,
         0,
     ]
-    assert "after --as-of" in score(project, lapsed, "--as-of", "2026-01-01", ok=False)
+    assert "Set --as-of" in score(project, lapsed, "--as-of", "2026-01-01", ok=False)
 
 
 def findings(model, values):
