@@ -129,7 +129,6 @@ stages:
       - data/interim/advice.json
       - data/interim/fit.json
       - data/interim/customers
-      - data/interim/solutions.json
       - data/interim/labels
       - data/processed/model.json
     params: [seed, n_init, standardise, search]

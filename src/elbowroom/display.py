@@ -36,4 +36,5 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 0) -
 
 
 def score(value: float | None) -> str:
-    return "–" if value is None else f"{value:.2f}"
+    """Rounded down, so that 0.748 does not read as the 0.75 that it misses."""
+    return "–" if value is None else f"{math.floor(round(100 * value, 6)) / 100:.2f}"

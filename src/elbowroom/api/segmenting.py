@@ -64,7 +64,7 @@ def _finish(begun: start.Start, k: int, digest: str | None, labels: Path, work: 
     best = fitting.solve(dataset, encoder, curve, config.settings, k, work)
     model, fitted = fit(dataset, encoder, curve, best, config.data, None, labels, work)
     summary = summarise(dataset, model, labels, public=True, work=work)
-    evidence = evaluate(config, dataset, model, curve, advice, best, labels, work)
+    evidence = evaluate(config, dataset, model, advice, best, labels, work)
     return Run(config, digest, dataset, curve, advice, model, fitted, summary, evidence)
 
 

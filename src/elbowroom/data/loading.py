@@ -28,6 +28,7 @@ from elbowroom.notices import Notice, note
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
+from elbowroom.read.currency import code_of
 from elbowroom.read.source import Piece, Source
 
 
@@ -118,8 +119,11 @@ def load(
     for superseded in set(folder.absolute().iterdir()) - set(found.files):
         superseded.unlink()
     how = [note(f"Read with {source.how}.")] if source.how else []
+    signed = {seen.column for item in converted for seen in item.units if code_of(seen.unit)}
+    in_money = signed | set(found.money)
     return replace(
         found,
+        fields=[replace(f, unit="money") if f.name in in_money else f for f in found.fields],
         learned=replace(found.learned, currency=currency),
         books=replace(found.books, currency=currency),
         notices=found.notices + _unmatched(converted, reasons) + how,

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from elbowroom.display import percent
+from elbowroom.display import percent, score
 from elbowroom.evidence.evidence import HIGHLY_STABLE, STABLE, Quality
 from elbowroom.records import Record
 
@@ -39,7 +39,7 @@ class Advice(Record, frozen=True):
         if self.structure == "stable":
             return (
                 f"there are no natural groups, but these {found.k} come out the same each time "
-                f"(stability {found.least_stability:.2f} or more), and {smallest}"
+                f"(stability {score(found.least_stability)} or more), and {smallest}"
             )
         return "no k gives segments that are all stable and of a usable size; this comes nearest"
 

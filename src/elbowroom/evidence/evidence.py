@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from elbowroom.data.fields import Field
 from elbowroom.records import Record
 
 TOO_SMALL = 5  # customers, below which a segment gets no stability
@@ -48,15 +49,29 @@ class Quality(Record, frozen=True):
         return min((figure for figure in self.stabilities if figure is not None), default=None)
 
 
-class Medians(Record, frozen=True):
+class Typical(Record, frozen=True):
+    """Medians."""
+
     by_segment: list[float | None]
-    overall: float | None
+    overall: float
+    years: bool
 
 
-class Breakdown(Record, frozen=True):
-    name: str
-    values: list[str]
-    counts: list[list[int]]
+class Level(Record, frozen=True):
+    name: str  # empty for the yes of a yes or no
+    counts: list[int]
+    sure: list[bool]  # the segment's rate differs from everyone's beyond chance
+
+
+class Profile(Record, frozen=True):
+    """Of a describing column: typical values, or levels."""
+
+    field: Field
+    known: list[int]  # customers whose cell is not empty
+    strength: float  # the share of its variance that lies between the segments
+    typical: Typical | None = None
+    sure: list[bool] = []
+    levels: list[Level] = []
 
 
 class Rule(Record, frozen=True):
@@ -64,16 +79,6 @@ class Rule(Record, frozen=True):
     conditions: list[str]
     covers: float  # this share of all customers
     right: float  # and this share of those is in the segment
-
-
-class Plane(Record, frozen=True):
-    """On the first two principal components."""
-
-    points: list[list[float]]
-    places: list[int]
-    centres: list[list[float]]
-    loadings: list[list[float]]
-    explained: list[float]
 
 
 class Estimate(Record, frozen=True):
@@ -99,13 +104,8 @@ class Outlook(Record, frozen=True):
 
 class Evidence(Record, frozen=True):
     quality: Quality
-    sampled: int | None  # the customers behind the figures that are not exact
     rules: list[Rule]
     rule_accuracy: float | None
-    medians: list[Medians]  # for each feature
-    breakdowns: list[Breakdown]
-    plane: Plane
-    boxes: list[list[list[float]] | None]  # five quantiles of each feature
-    splits: list[list[list[float]]]  # the flows from each k to the next
-    negative: bool
+    typical: list[Typical]  # of each feature
+    profiles: list[Profile]
     outlook: Outlook | None

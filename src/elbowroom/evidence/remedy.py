@@ -1,5 +1,6 @@
 """The one change of parameters that is known to give better segments."""
 
+from elbowroom.display import score
 from elbowroom.evidence.advice import Advice, grade, is_better, structure
 from elbowroom.evidence.evidence import Quality
 from elbowroom.notices import Notice, note
@@ -10,7 +11,7 @@ def _gain(other: Quality) -> str:
     low, high = min(other.shares), max(other.shares)
     return (
         f"{other.k} {kind} of {low:.0%} to {high:.0%} of the customers, each with a stability of "
-        f"{other.least_stability:.2f} or more"
+        f"{score(other.least_stability)} or more"
     )
 
 

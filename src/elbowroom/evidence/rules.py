@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from elbowroom.arrays import Array
 from elbowroom.data.fields import Field
+from elbowroom.evidence.census import are_years
 from elbowroom.evidence.evidence import Rule
 from elbowroom.features.encoder import Encoder
 from elbowroom.features.transforms import row_sums
@@ -31,7 +32,10 @@ class Term:
     def condition(self, low: float, high: float) -> str:
         if self.level is not None:
             return f"{self.name} {'is' if high == math.inf else 'is not'} {self.level}"
-        above, up_to = (f"{Decimal(repr(v + 0.0)).normalize():,f}{self.unit}" for v in (low, high))
+        form = "f" if are_years(self.values) else ",f"
+        above, up_to = (
+            f"{Decimal(repr(v + 0.0)).normalize():{form}}{self.unit}" for v in (low, high)
+        )
         if high == math.inf:
             return f"{self.name} above {above}"
         if low == -math.inf:

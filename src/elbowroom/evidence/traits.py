@@ -10,21 +10,26 @@ from elbowroom.features.kinds import Number
 from elbowroom.model.model import Model
 
 NOTABLE = 0.3  # deviations from the mean of all customers
+NEAR = 0.2  # of the mean of all customers: a segment's that differs by more is not near it
 MOSTLY = 0.6  # of a segment's customers
-LONGEST_NAME = 28
+LONGEST_NAME = 40
 
-Sides = tuple[str, str, str, str]  # for very low, low, high and very high
-SPEND: Sides = "very low spend", "low spend", "high spend", "very high spend"
-LAST_SEEN: Sides = "very recent", "recent", "lapsed", "long lapsed"
+Sides = tuple[str, str, str, str, str]  # for very low, low, medium, high and very high
+SPEND: Sides = "very low spend", "low spend", "medium spend", "high spend", "very high spend"
+RECENCY = r"recency|(days since )?last (order|purchase)( date)?"
 # Names whose high and low have words of their own.
 WORDS: dict[str, Sides] = {
-    r"recency|(days since )?last (order|purchase|visit)( date)?": LAST_SEEN,
-    r"frequency": ("very occasional", "occasional", "frequent", "very frequent"),
+    RECENCY: ("very recent", "recent", "less recent", "lapsed", "long lapsed"),
+    r"frequency": ("rare", "occasional", "fairly frequent", "frequent", "very frequent"),
     r"monetary( value)?": SPEND,
-    r"tenure": ("very new", "new", "long-standing", "very long-standing"),
-    r"age": ("much younger", "younger", "older", "much older"),
-    r"year (of )?birth|birth year": ("much older", "older", "younger", "much younger"),
+    r"tenure": ("very new", "new", "established", "long-standing", "very long-standing"),
+    r"age": ("much younger", "younger", "of middle age", "older", "much older"),
+    r"year (of )?birth|birth year": ("much older", "older", "of middle age", "younger", "youngest"),
 }
+
+
+def is_recency(name: str) -> bool:
+    return bool(re.fullmatch(RECENCY, name.replace("_", " ").lower()))
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,14 @@ class Trait:
 
 
 def spoken(name: str) -> str:
-    text = " ".join(name.replace("_", " ").replace(",", " ").split())
-    text = text.lower() if text.isupper() and len(text) > 4 else text
+    """NumWebVisits and WEB_VISITS become plain words; VIP and iPhone stay."""
+    text = name.lower() if name.isupper() and len(name) > 4 else name
+    parts = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_,]", " ", text).split()
+    text = " ".join(part.lower() if part.istitle() else part for part in parts)
+    return _short(text)
+
+
+def _short(text: str) -> str:
     return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 9]}…{text[-8:]}"
 
 
@@ -47,18 +58,26 @@ def _sides(field: Field, is_share: bool, is_flag: bool) -> Sides:
     for pattern, sides in WORDS.items():
         if re.fullmatch(pattern, field.name.replace("_", " ").lower()):
             return sides
+    grades = ["very low", "low", "medium", "high", "very high"]
     if is_flag:
-        return f"very seldom {name}", f"seldom {name}", f"often {name}", f"very often {name}"
-    if field.kind == "date":
-        return f"very late {name}", f"late {name}", f"early {name}", f"very early {name}"
-    name = f"share of {name}" if is_share else name
-    return f"very low {name}", f"low {name}", f"high {name}", f"very high {name}"
+        grades = ["very seldom", "seldom", "sometimes", "often", "very often"]
+    elif field.kind == "date":
+        grades = ["very late", "late", "middling", "early", "very early"]
+    elif is_share:
+        name = f"share of {name}"
+    elif counted := re.fullmatch(r"(?:num|number|no\.?|n) (?:of )?(.+s\b.*)", name):
+        name, grades = counted[1], ["very few", "few", "some", "many", "very many"]
+    elif amount := re.fullmatch(r"(?:mnt|amt) (.+)", name):
+        name = f"spend on {amount[1]}"
+    lowest, low, medium, high, highest = (f"{grade} {name}" for grade in grades)
+    return lowest, low, medium, high, highest
 
 
 def _trait(features: tuple[int, ...], position: float, sides: Sides) -> Trait:
+    lowest, low, _, high, highest = sides
     if position > 0:
-        return Trait(features, position, sides[2], sides[3], above=True)
-    return Trait(features, -position, sides[1], sides[0])
+        return Trait(features, position, high, highest, above=True)
+    return Trait(features, -position, low, lowest)
 
 
 def _of_number(
@@ -66,13 +85,16 @@ def _of_number(
 ) -> Trait | None:
     mean, overall = figures.means[place][j], figures.overall[j]
     is_share = number.transform == "share"
-    if mean is None or abs(position) < NOTABLE:
+    if mean is None:
         return None
+    far_in_ratio = not is_share and abs(mean - overall) > NEAR * abs(overall)
+    if abs(position) < NOTABLE and not far_in_ratio:
+        return None
+    sides = _sides(field, is_share, number.caps == (0, 1))
     if is_share or (mean - overall) * position > 0:
-        return _trait((j,), position, _sides(field, is_share, number.caps == (0, 1)))
+        return _trait((j,), position, sides)
     # Above the usual customer, but below a mean that the largest have raised.
-    words = f"medium {spoken(field.name)}".replace("monetary", "spend")
-    return Trait((j,), NOTABLE, words, words)
+    return Trait((j,), min(abs(position), NOTABLE), sides[2], sides[2])
 
 
 def _of_category(
@@ -81,7 +103,7 @@ def _of_category(
     top = max(range(len(field.levels)), key=lambda level: shares[level] - overall[level])
     if position < NOTABLE or shares[top] < MOSTLY:
         return None
-    name, level = spoken(field.name), spoken(field.levels[top])
+    name, level = spoken(field.name), _short(field.levels[top].replace(",", ""))
     words = f"{name}: {level}"
     if field.yes is not None and level != EMPTY:
         words = name if top == field.yes else f"no {name}"
@@ -104,9 +126,7 @@ def _as_spend(traits: list[Trait], money: list[int], figures: Figures, place: in
     return [spend, *(trait for trait in traits if trait not in leaning), *leaning]
 
 
-def of_segment(
-    model: Model, fields: list[Field], money: list[str], figures: Figures, place: int
-) -> list[Trait]:
+def of_features(model: Model, fields: list[Field], figures: Figures, place: int) -> list[Trait]:
     """The strongest first."""
     positions: dict[int, list[float]] = {}
     for j, position in zip(model.encoder.owners, model.centres[place], strict=True):
@@ -119,6 +139,14 @@ def of_segment(
         else:
             shares = figures.shares(j, place), figures.shares(j)
             found.append(_of_category(j, fields[j], math.hypot(*own), *shares))
-    traits = sorted(filter(None, found), key=lambda trait: -trait.strength)
-    amounts = [j for j in positions if fields[j].name in money and j not in model.encoder.shared]
+    return sorted(filter(None, found), key=lambda trait: -trait.strength)
+
+
+def of_segment(
+    model: Model, fields: list[Field], money: list[str], figures: Figures, place: int
+) -> list[Trait]:
+    """For a label, in which a faint trait stands only for want of others."""
+    traits, encoder = of_features(model, fields, figures, place), model.encoder
+    traits = [trait for trait in traits if trait.strength >= NOTABLE] or traits
+    amounts = [j for j in encoder.used if fields[j].name in money and j not in encoder.shared]
     return _as_spend(traits, amounts, figures, place)

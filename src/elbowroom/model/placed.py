@@ -3,14 +3,15 @@
 from elbowroom.arrays import Array
 from elbowroom.records import Record
 
-LISTED = 12
+LISTED = 8
 
 
 class Account(Record, frozen=True):
     id: str
     place: int
     runner_up: int
-    distance: float
+    feature: int  # in which the customer is farthest from the centre
+    value: float  # of that feature
     rank: float  # the higher, the earlier it is listed
 
 

@@ -59,7 +59,7 @@ def propose(structure: Structure, given: Data, stored_key: str | None) -> Propos
     ]
     by_column = dict(zip(columns, roles, strict=True))
     measured = [column for column, each in by_column.items() if each.role == "feature"]
-    value = pivot.value(measured)
+    value = pivot.value([c for c in measured if _is_among(c, given.features)] or measured)
     by_column |= _refined(by_column, measured)
     roles = [_as_given(column, each, given) for column, each in by_column.items()]
     features = [c for c, each in zip(columns, roles, strict=True) if each.role == "feature"]

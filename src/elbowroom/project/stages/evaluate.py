@@ -6,7 +6,6 @@ from elbowroom.evidence.advice import Advice
 from elbowroom.evidence.evaluation import evaluate
 from elbowroom.evidence.evidence import verdict
 from elbowroom.job import tables
-from elbowroom.model.curve import Curve
 from elbowroom.model.stored import open_model
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.project.paths import Project
@@ -19,11 +18,9 @@ HEADER = ["segment", "name", "stability", "verdict", "silhouette"]
 
 def run(config: Config, project: Project, work: Workspace) -> None:
     dataset, model = open_dataset(project), open_model(project.model)
-    curve, best = open_record(project.curve, Curve), open_record(project.fit, Fit).best
+    best = open_record(project.fit, Fit).best
     advice = open_record(project.advice, Advice)
-    evidence = evaluate(
-        config, dataset, model, curve, advice, best, project.labels.absolute(), work
-    )
+    evidence = evaluate(config, dataset, model, advice, best, project.labels.absolute(), work)
     quality, rows, shown = evidence.quality, [], []
     for place in model.order:
         stability, silhouette = quality.stabilities[place], quality.silhouettes[place]
