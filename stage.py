@@ -8,7 +8,7 @@ OWN = Path(__file__).parent / "src" / "elbowroom"
 
 
 def code(package: Path) -> dict[Path, bytes]:
-    files = [*package.rglob("*.py"), *package.rglob("*.html")]
+    files = [*package.rglob("*.py"), *package.glob("report/templates/*")]
     return {file.relative_to(package): file.read_bytes() for file in files}
 
 

@@ -1,0 +1,131 @@
+"""Each segment in sentences, for a reader who knows the customers and not the method."""
+
+from dataclasses import dataclass
+
+from elbowroom.display import percent
+from elbowroom.evidence import traits
+from elbowroom.evidence.evidence import STABLE, Profile, verdict
+from elbowroom.model.placed import Account
+from elbowroom.report import grids
+from elbowroom.report.facts import Facts, Segment
+from elbowroom.report.units import days
+
+TYPICAL, APART, DESCRIBING = 3, 3, 2  # figures of each sort on a card
+TRUST = {
+    "highly stable": "High",
+    "stable": "Good",
+    "doubtful": "Doubtful",
+    "not to be trusted": "Low",
+    "too small to judge": "Too small to tell",
+}
+WORTH_SAYING = 0.1  # a difference: of a typical value, or between two rates
+YEARS_APART, DAYS_APART = 2, 30
+RESTLESS = 0.5  # of a segment's earlier customers: if fewer are in it now, that is said
+
+
+@dataclass(frozen=True)
+class Card:
+    who: list[str]
+    apart: list[str]
+    next: str | None
+
+
+def trust(segment: Segment, facts: Facts) -> str:
+    words, changes = TRUST[verdict(segment.stability)], facts.run.fit.changes
+    if changes and changes.movements and (segment.stability or 0) >= STABLE:
+        before = changes.sizes_before.get(segment.number)
+        if before and changes.movements.between(segment.number, segment.number) < RESTLESS * before:
+            return f"{words}, but most members changed"
+    return words
+
+
+def _typically(segment: Segment, facts: Facts) -> list[str]:
+    numbers = [j for j in facts.telling(len(facts.units)) if j not in facts.figures.counts]
+    typical = facts.run.evidence.typical
+    said = [
+        facts.units[j].phrase(typical[j].by_segment[segment.place])
+        for j in sorted(numbers[:TYPICAL])
+    ]
+    return [f"Typically: {'; '.join(said)}."] if said else []
+
+
+def _describing(profile: Profile, place: int, facts: Facts) -> str | None:
+    """The column's clearest difference, unless it may be chance."""
+    if typical := profile.typical:
+        unit, own = grids.unit_of(profile, facts), typical.by_segment[place]
+        gap = abs((own or 0) - typical.overall)
+        least = WORTH_SAYING * abs(typical.overall)
+        if unit.years or unit.calendar:
+            least = YEARS_APART if unit.years else DAYS_APART
+        if not profile.sure[place] or gap <= least:
+            return None
+        return f"{unit.name}: typically {unit(own)}, against {unit(typical.overall)} overall."
+    rates = [
+        (
+            level.counts[place] / profile.known[place],
+            sum(level.counts) / sum(profile.known),
+            level.name,
+        )
+        for level in profile.levels
+        if level.sure[place]
+    ]
+    if not rates:
+        return None
+    rate, overall, name = max(rates, key=lambda each: (each[0] - each[1], each[2]))
+    if abs(rate - overall) < WORTH_SAYING:
+        return None
+    column = f"{profile.field.name} is {name}" if name else profile.field.name
+    return f"{column} for {percent(rate)}, against {percent(overall)} overall."
+
+
+def _apart(j: int, place: int, facts: Facts) -> str:
+    figures, unit, model = facts.figures, facts.units[j], facts.run.model
+    if j in figures.counts:
+        own, overall = figures.shares(j, place), figures.shares(j)
+        top = max(range(len(own)), key=lambda level: own[level] - overall[level])
+        rates = f"{percent(own[top])}, against {percent(overall[top])} overall"
+        return f"{unit.name} is {unit.field.level(top)} for {rates}."
+    if j in model.encoder.shared:
+        column, ruler = model.encoder.owners.index(j), model.encoder.ruler
+        usual = ruler.mean[column]
+        share = max(0, usual + model.centres[place][column] * ruler.deviation[column])
+        return f"{unit.name}: {percent(share)} of their spending, against {percent(usual)} overall."
+    mean, usual = figures.means[place][j], figures.overall[j]
+    return f"{unit.name}: {unit(mean)} on average, against {unit(usual)} overall."
+
+
+def _next(segment: Segment, facts: Facts) -> str | None:
+    outlook, own = facts.run.evidence.outlook, segment.next
+    if not outlook:
+        return None
+    if not own:
+        return f"{days(outlook.days)} earlier there was no segment like this one to follow."
+    back, spent = own.came_back, own.spent
+    return (
+        f"Of {own.customers:,} customers like these {days(outlook.days)} earlier, {back.value:.0%} "
+        f"bought again (likely range {back.low:.0%} to {back.high:.0%}). They went on to spend "
+        f"{facts.money(spent.value)} each on average ({facts.money(spent.low)} to "
+        f"{facts.money(spent.high)})."
+    )
+
+
+def card(segment: Segment, facts: Facts) -> Card:
+    run, place = facts.run, segment.place
+    if not segment.size:
+        return Card(["No customers."], [], None)
+    found = traits.of_features(run.model, run.dataset.fields, facts.figures, place)
+    apart = [_apart(trait.features[0], place, facts) for trait in found[:APART]]
+    described = filter(None, (_describing(each, place, facts) for each in run.evidence.profiles))
+    who = [*_typically(segment, facts), *list(described)[:DESCRIBING]]
+    return Card(who, apart or ["Nothing much: they are near the average."], _next(segment, facts))
+
+
+def reason(account: Account, facts: Facts, borderline: bool) -> str:
+    """Why a customer is listed for review."""
+    if borderline:
+        return f"Nearly as close to {facts.by_place[account.runner_up].title}."
+    unit = facts.units[account.feature]
+    if unit.field.kind == "category":
+        return f"{unit.name} is {unit.field.level(int(account.value))}, which is unusual there."
+    typical = facts.run.evidence.typical[account.feature].by_segment[account.place]
+    return f"{unit.name}: {unit(account.value)}, where {unit(typical)} is typical."

@@ -1,0 +1,117 @@
+"""Tables with a column for each segment: the features, the profiles and the flows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from elbowroom.display import percent
+from elbowroom.evidence.evidence import Level, Profile
+from elbowroom.history.changes import Movements
+from elbowroom.report.facts import Facts
+from elbowroom.report.units import Unit
+
+MOST_FEATURES = 24
+NOTABLE = 0.1  # the relative difference from which a cell is shaded
+
+Tone = Literal["", "above", "below", "chance", "same"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""
+    tone: Tone = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    cells: list[Cell]  # by the place of the centre
+    everyone: Cell
+    note: str = ""
+
+
+def _tone(value: float | None, overall: float, sure: bool = True, relative: bool = True) -> Tone:
+    if value is None or value == overall:
+        return "" if sure else "chance"
+    if not sure:
+        return "chance"
+    if relative and abs(value - overall) < NOTABLE * abs(overall):
+        return ""
+    return "above" if value > overall else "below"
+
+
+def _level_rows(name: str, levels: list[Level], known: list[int]) -> list[Row]:
+    rows = []
+    for level in levels:
+        overall, cells = sum(level.counts) / sum(known), []
+        for count, n, sure in zip(level.counts, known, level.sure, strict=True):
+            if not n:
+                cells.append(Cell("–"))
+                continue
+            index = f" · {count / n / overall:.1f}×" if overall else ""
+            cells.append(
+                Cell(percent(count / n), f"{count:,}{index}", _tone(count / n, overall, sure))
+            )
+        title = f"{name}: {level.name}" if level.name else name
+        rows.append(Row(title, cells, Cell(percent(overall), f"{sum(level.counts):,}")))
+    return rows
+
+
+def features(facts: Facts, averages: bool) -> list[Row]:
+    """Typical values, or averages. A category has a row for each level."""
+    figures, rows = facts.figures, []
+    for j in facts.telling(MOST_FEATURES):
+        unit, typical = facts.units[j], facts.run.evidence.typical[j]
+        if j in figures.counts:
+            field, counts = unit.field, list(zip(*figures.counts[j], strict=True))
+            sure = [True for _ in figures.sizes]
+            levels = [
+                Level(field.level(i), list(own), sure) for i, own in enumerate(counts) if any(own)
+            ]
+            shown = levels if field.yes is None else [levels[field.yes]]
+            rows += [] if averages else _level_rows(field.name, shown, figures.sizes)
+            continue
+        values = [means[j] for means in figures.means] if averages else typical.by_segment
+        overall = figures.overall[j] if averages else typical.overall
+        tones = [_tone(value, overall, relative=not unit.years) for value in values]
+        cells = [Cell(unit(value), tone=tone) for value, tone in zip(values, tones, strict=True)]
+        rows.append(Row(unit.name, cells, Cell(unit(overall))))
+    return rows
+
+
+def unit_of(profile: Profile, facts: Facts) -> Unit:
+    years = bool(profile.typical and profile.typical.years)
+    return Unit(profile.field, facts.currency, years, calendar=profile.field.kind == "date")
+
+
+def profiles(facts: Facts) -> list[list[Row]]:
+    """A group of rows for each describing column."""
+    groups = []
+    for profile in facts.run.evidence.profiles:
+        if typical := profile.typical:
+            unit = unit_of(profile, facts)
+            cells = [
+                Cell(unit(value), tone=_tone(value, typical.overall, sure, relative=False))
+                for value, sure in zip(typical.by_segment, profile.sure, strict=True)
+            ]
+            rows = [Row(unit.name, cells, Cell(unit(typical.overall)))]
+        else:
+            rows = _level_rows(profile.field.name, profile.levels, profile.known)
+        if sum(profile.known) < facts.customers:
+            note = f"known for {sum(profile.known):,}"
+            rows[0] = Row(rows[0].name, rows[0].cells, rows[0].everyone, note)
+        groups.append(rows)
+    return groups
+
+
+def flows(facts: Facts, movements: Movements, names: dict[int, str]) -> list[Row]:
+    """From each earlier segment, as shares of all who were in it. The last column is who left."""
+    numbers, rows = facts.run.model.numbers, []
+    for before, name in [*names.items(), (None, "New customers")]:
+        counts = [movements.between(before, after) for after in [*numbers, None]]
+        cells = [
+            Cell(f"{n:,}", percent(n / sum(counts)) if n else "", "same" if after == before else "")
+            for n, after in zip(counts, [*numbers, -1], strict=True)
+        ]
+        rows.append(Row(name, cells[:-1], Cell("–") if before is None else cells[-1]))
+    return rows
