@@ -191,7 +191,7 @@ def test_the_examples_remedy_gives_what_it_promises(project, capsys):
     project.set(k=int(settings["k"]), standardise={"transform": settings["standardise.transform"]})
     shares = project.run(*FIVE, "advise", "evaluate", "report").csv("segments").share * 100
     stability = project.json("quality")["least_stability"]
-    assert promised == (f"{shares.min():.0f}", f"{shares.max():.0f}", f"{stability:.2f}")
+    assert promised == (f"{shares.min():.0f}", f"{shares.max():.0f}", f"{stability:.3f}"[:-1])
     assert stability >= 0.75 and "dvc exp run" not in capsys.readouterr().out
 
 

@@ -27,22 +27,15 @@ def test_silhouette_and_medians_are_exact_also_with_repeated_rows(project):
         widths.groupby(labels).mean().tolist(), abs=1e-6
     )
     evidence, order = read_json(paths.evidence), open_model(paths.model).order
-    assert (
-        np.array([found["by_segment"] for found in evidence["medians"]]).T[order].tolist()
-        == table[FEATURES].groupby(labels).median().to_numpy().tolist()
-    )
-    assert [found["overall"] for found in evidence["medians"]] == table[FEATURES].median().tolist()
-    assert (
-        np.array(evidence["breakdowns"][1]["counts"])[order].tolist()
-        == pd.crosstab(labels, table.Region.to_numpy()).to_numpy().tolist()
-    )
+    medians = np.array([found["by_segment"] for found in evidence["typical"]]).T[order]
+    assert medians.tolist() == table[FEATURES].groupby(labels).median().to_numpy().tolist()
 
 
 def test_a_sample_keeps_small_segments(project):
     table = spenders(14_000)
     table.loc[:11, FEATURES] += 200_000
     X, labels, quality = evaluated(project, table, 3)
-    assert (labels == 2).sum() == 12 and read_json(paths.evidence)["sampled"] < 7000
+    assert (labels == 2).sum() == 12 and read_json(paths.advice)["sampled"] < 7000
     widths = pd.Series(silhouette_samples(X, labels)).groupby(labels).mean()
     assert quality.silhouette.tolist() == pytest.approx(widths.tolist(), abs=0.03)
     assert quality.stability[2] == 1

@@ -1,68 +1,96 @@
-import shutil
+"""The report as a page: its layout in browsers, its size, and users' text in it."""
 
+import re
+from itertools import product
+
+import browsers
 import pandas as pd
 import pytest
-from support import FEATURES, paths, spending, wholesale
+from msgspec.structs import replace
+from pages import report
+from support import FEATURES, spending, wholesale
 
-from elbowroom.project import stages
+import elbowroom
+from elbowroom.history.changes import AtRisk, Changes, Flow, Loss, Movements
 
-SECTIONS = ["verdict", "segments", "pictures", "rules", "choice", "review", "origin"]
-PICTURES = ["centres", "plane", "boxes", "curves", "splits"]
-ODD = ["<script>alert(1)</script>", "$x$", "売上", "a & b", "{{ 7 * 7 }}", "1.2345"]
+ODD = [
+    "<script>alert(1)</script>",
+    "$x$",
+    "売上高の合計金額（税込）",
+    "a & b",
+    "{{ 7 * 7 }}",
+    "1.2345",
+]
+NAMES = [
+    "Постоянные покупатели продуктов {}",
+    "高額購入の常連のお客様グループ第{}番",
+    "W" * 24 + "{}",
+]
+PHONE, A4, LAPTOP = 390, 718, 1366  # A4 without its margins
+LAYOUT = """
+    const texts = [...page.querySelectorAll("body *")].filter(element => element.offsetWidth &&
+        [...element.childNodes].some(node => node.nodeType == 3 && node.data.trim()));
+    const boxes = [...page.querySelectorAll("td, th, article, li")];
+    return {
+        sideways: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+        smallest: Math.min(...texts.map(each => parseFloat(view.getComputedStyle(each).fontSize))),
+        spilling: boxes.filter(b => b.scrollWidth > b.clientWidth + 1).map(b => b.innerText),
+        overview: page.querySelector(".overview").getBoundingClientRect().bottom,
+        headings: [...page.querySelectorAll("article h3")].map(heading => heading.innerText),
+        active: page.querySelectorAll("script, img, iframe").length,
+        fetched: view.performance.getEntriesByType("resource").length,
+        text: page.body.textContent,
+    };
+"""
 
 
-def report(project):
-    project.run(*(name for name in stages.NAMES if name != "crosscheck"))
-    return paths.report.read_text("utf-8")
-
-
-def test_verdict_on_wholesale(project):
-    page = report(project.set(elbow={"k_max": 5}))
-    verdict = page[page.index('id="verdict"') : page.index('id="segments"')]
-    assert all(
-        words in verdict for words in ("Segment 4 is a single customer", "set_aside", "log1p")
-    )
-    assert "Share of spending" in page and "36,847" in page
-
-
-def test_no_share_of_spending_where_features_do_not_add_up(project):
-    table = wholesale().rename(columns={"Milk": "Age"})
-    assert "Share of spending" not in report(
-        project.use(table, features=["Age", "Fresh"]).set(elbow={"k_max": 2})
-    )
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_opens_offline_and_shows_names_as_typed(project):
-    from playwright.sync_api import sync_playwright
-
+def named_and_refreshed(k):
     table = wholesale().rename(columns=dict(zip(FEATURES, ODD, strict=True)))
     table = table.assign(Region="<img src=x>", Customer=[f"<b>{i}" for i in range(440)])
-    report(project.use(table, features=ODD, id="Customer").set(elbow={"k_max": 5}))
-    address, troubles, requests = (project.folder / paths.report).as_uri(), [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
-        for event in "console", "pageerror", "dialog":
-            page.on(event, lambda trouble: troubles.append(trouble))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(address)
-        assert [
-            section.get_attribute("id") for section in page.locator("section").all()
-        ] == SECTIONS
-        for name in PICTURES:
-            assert page.locator(f"#{name} svg").first.bounding_box()["height"] > 100
-        for name in "centres", "boxes":
-            assert set(ODD) <= set(page.locator(f"#{name} text").all_text_contents())
-        assert page.locator("script, img, b").count() == 0
-        browser.close()
-    assert (troubles, requests) == ([], [address])
+    table[ODD] *= 1000
+    found = elbowroom.segment(
+        table, k=k, k_max=2, value=ODD, describe=["Region", "Channel"], quiet=True
+    )
+    names = [NAMES[number % 3].format(number) for number in found._run.model.numbers]
+    flows = [Flow(a, b, 9, 1, 1e9, 1e8) for a, b in product([*range(k), None], repeat=2)][:-1]
+    moved = Movements(flows, AtRisk(1, 9e8, [Loss("<b>1", 0, None, 9e8, None)]))
+    before = dict(enumerate(names))
+    changes = Changes([], [], before, dict.fromkeys(before, 99), 0.5, moved, [])
+    run = found._run
+    found._run = replace(
+        run, model=replace(run.model, names=names), fit=replace(run.fit, changes=changes)
+    )
+    return found
 
 
-def test_stays_small_with_many_features_and_segments(project):
-    table = pd.DataFrame(spending(3000, 50)).add_prefix("Category ")
-    project.use(table, features=list(table), describe=[]).set(k=25, n_init=1, elbow={"k_max": 2})
-    assert len(report(project).encode()) < 2_000_000
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    for k in 2, 6, 12:
+        named_and_refreshed(k).report(folder / f"{k}.html")
+    return folder
+
+
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_layout_with_long_names(pages, browser):
+    if not browsers.find(browser):
+        pytest.skip(f"needs {browser}")
+    frames = list(product(["2.html", "6.html", "12.html"], [PHONE, A4, LAPTOP]))
+    for (name, width), found in browsers.measure(browser, pages, frames, LAYOUT).items():
+        k = int(name.partition(".")[0])
+        assert (found["sideways"], found["spilling"]) == (0, []), (name, width)
+        assert found["smallest"] >= 11 and found["active"] == found["fetched"] == 0
+        assert all(NAMES[i % 3].format(i) in found["headings"][i] for i in range(k))
+        assert all(text in found["text"] for text in [*ODD, "<img src=x>", "<b>1"])
+        if width == LAPTOP and k <= 6:
+            assert found["overview"] <= 640  # what a browser leaves of 768
+        assert "do not stay in one" in found["text"] or "the same each time." not in found["text"]
+
+
+def test_stays_small_with_many_features_and_segments(tmp_path):
+    table = pd.DataFrame(spending(1500, 50)).add_prefix("Category ")
+    found = elbowroom.segment(table, k=25, n_init=1, k_max=1, quiet=True)
+    assert len(report(found, tmp_path).markup) < 300_000
 
 
 @pytest.mark.parametrize(
@@ -73,10 +101,12 @@ def test_stays_small_with_many_features_and_segments(project):
         ([0] * 20 + [1] * 20 + [5], 3, {"method": "lloyd", "init": "random", "max_iter": 0}),
     ],
 )
-def test_degenerate_tables_get_a_report(project, values, k, search):
-    project.use(pd.DataFrame({"a": values}), features=["a"], describe=[]).set(
-        k=k, n_init=1, search=search
+def test_degenerate_tables_get_a_report(tmp_path, values, k, search):
+    table = pd.DataFrame({"a": values})
+    found = elbowroom.segment(
+        table, features=["a"], value=["a"], k=k, n_init=1, quiet=True, **search
     )
-    page = report(project)
-    assert all(f'id="{name}"' in page for name in SECTIONS) and ">nan" not in page
-    assert project.run("crosscheck").json("crosscheck")["runs"] == 10 * len(set(values))
+    page = report(found, tmp_path)
+    assert len(page.part("overview").rows()) == k and not re.search(
+        r"\b(nan|None|inf)\b", page.text
+    )

@@ -1,150 +1,221 @@
-"""What the report says and draws, against pandas and scikit-learn on the same customers."""
+"""What the report says, against pandas and scikit-learn on the same customers."""
 
-import json
 import re
-from contextlib import chdir
-from dataclasses import dataclass
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.decomposition import PCA
+from pages import Page, figure, report
 from sklearn.metrics import pairwise_distances
-from support import FEATURES, FIVE, ROOT, Project, paths, scaled, wholesale
+from support import DATA, FEATURES, FIVE, paths, scaled, wholesale
+from test_exports import orders
 
-LISTED = 12
+import elbowroom
+from elbowroom.evidence.profiles import in_order
 
-
-@dataclass(frozen=True)
-class Run:
-    page: str
-    values: pd.DataFrame
-    segments: np.ndarray
-    stability: pd.Series
-    project: Project
-
-    def section(self, name):
-        return re.search(rf'<section id="{name}">(.*?)</section>', self.page, re.DOTALL)[1]
-
-    def column(self, heading):
-        """Of the table of segments."""
-        header, *rows = cells(self.section("segments").partition("</table>")[0])
-        [place] = [j for j, cell in enumerate(header) if cell.startswith(heading)]
-        return [row[place] for row in rows]
-
-    @property
-    def centres(self):
-        return pd.DataFrame(scaled(self.values), columns=FEATURES).groupby(self.segments).mean()
-
-
-def cells(html):
-    return [
-        [re.sub("<[^>]*>", "", cell).strip() for cell in re.split(r"<t[hd]\b[^>]*>", row)[1:]]
-        for row in re.split(r"<tr\b[^>]*>", html.partition("</table>")[0])[1:]
-    ]
-
-
-def drawn(run):
-    """The pictures' figures, by segment number. The page holds them only as shapes."""
-    evidence = json.loads((run.project.folder / paths.evidence).read_bytes())
-    numbers = np.array(json.loads((run.project.folder / paths.model).read_bytes())["numbers"])
-    boxes, centres = np.array(evidence["boxes"]), np.array(evidence["plane"]["centres"])
-    return boxes[numbers.argsort()], centres[numbers.argsort()]
+BANDS = ["Under 15K", "15-24K", "100-124K", "250K+"]
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    project, table = Project(tmp_path_factory.mktemp("report")), wholesale(ids=True)
-    (project.folder / "params.yaml").write_bytes((ROOT / "params.yaml").read_bytes())
-    with chdir(project.folder):
-        project.use(table, id="Customer", value=FEATURES).set(elbow={"k_max": 2}).run(
-            *FIVE, "advise", "evaluate", "report"
-        )
-    return Run(
-        (project.folder / paths.report).read_text("utf-8"),
-        table.set_index("Customer")[FEATURES],
-        project.assignments().segment.to_numpy(),
-        project.csv("quality").set_index("segment").stability,
-        project,
+def textbook(tmp_path_factory):
+    rng, table = np.random.default_rng(0), wholesale(ids=True)
+    table["Income"] = [f"${milk * 7:,.2f}" if i % 9 else None for i, milk in enumerate(table.Milk)]
+    table["Born"], table["Band"] = rng.integers(1940, 2000, 440), rng.choice(BANDS, 440)
+    table["Responded"] = np.where(rng.random(440) < 0.3, "yes", "no")
+    table.loc[::5, "Responded"] = None
+    table["Joined"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(table.Fresh // 50, "D")
+    describe = ["Born", "Band", "Responded", "Channel", "Income", "Joined"]
+    found = elbowroom.segment(
+        table, k=5, k_max=5, transform="none", features=FEATURES, describe=describe, quiet=True
+    )
+    table = table.assign(segment=found.assignments.segment, value=table[FEATURES].sum(axis=1))
+    return report(found, tmp_path_factory.mktemp("report")), table, found
+
+
+def test_the_overview(textbook):
+    page, table, found = textbook
+    by = table.groupby("segment").value
+    rows = page.part("overview").rows()
+    assert [row[0] for row in rows] == [
+        f"{i} {label}" for i, label in enumerate(found.segments.label)
+    ]
+    assert [row[1] for row in rows] == [f"{size} {size / 440:.1%}" for size in by.size()]
+    assert [row[2] for row in rows] == [f"{share:.1%}" for share in by.sum() / table.value.sum()]
+    assert [figure(row[3]) for row in rows] == by.mean().round().tolist()
+    trusted = [row[4] in ("High", "Good") for row in rows]
+    assert (
+        trusted == (found.segments.stability >= 0.75).tolist() and rows[4][4] == "Too small to tell"
+    )
+    share = found.segments.share[trusted].sum()
+    assert f"Only {sum(trusted)} of the 5 segments, with {share:.1%}" in page.part("kind").text
+    assert not re.search(
+        r"(?i)\bk\b|silhouette|stabil|SSE|standardise|\.yaml", page.part("overview").text
     )
 
 
-def test_high_is_above_the_mean_and_low_below(run):
-    ratios, seen = run.values.groupby(run.segments).mean() / run.values.mean(), set()
-    for segment, words in enumerate(run.column("What sets it apart")):
-        assert run.centres.loc[segment].abs().idxmax() in words
-        for side, features in re.findall(r"(High|Low) (.*?\))\.", words):
-            seen.add(side)
-            for feature, ratio in re.findall(r"(\w+) \(([\d.]+)×\)", features):
-                assert float(ratio) == pytest.approx(ratios[feature][segment], abs=0.05)
-                assert (ratios[feature][segment] > 1) == (side == "High")
-    assert seen == {"High", "Low"}
+def test_cards_give_true_means_and_labels_the_true_side(textbook):
+    page, table, found = textbook
+    means, sides = table.groupby("segment")[FEATURES].mean(), set()
+    for segment, label in enumerate(found.segments.label):
+        said = re.findall(
+            r"(\w+): \S*?([\d,.]+) on average, against \S*?([\d,.]+)",
+            page.part(f"segment-{segment}").text,
+        )
+        assert (
+            said[0][0]
+            == ((means.loc[segment] - table[FEATURES].mean()) / table[FEATURES].std())
+            .abs()
+            .idxmax()
+        )
+        for name, own, overall in said:
+            assert (figure(own), figure(overall)) == pytest.approx(
+                (means[name][segment], table[name].mean()), abs=0.51
+            )
+        for side, name in re.findall(r"(high|low) ([a-z ]+)", label.lower()):
+            column = table["value" if name == "spend" else name.title().replace(" ", "_")]
+            assert (column[table.segment == segment].mean() > column.mean()) == (side == "high")
+            sides.add(side)
+    assert sides == {"high", "low"}
 
 
-def test_only_stable_segments_are_to_be_acted_on(run):
-    stable = run.stability.index[run.stability >= 0.75]
-    named, share = re.search(
-        r"Segments? ([\d, and]+) (?:is|are) stable enough to act on: ([\d.]+%)",
-        run.section("verdict"),
-    ).groups()
-    assert 0 < len(stable) < len(run.stability)
-    assert [int(number) for number in re.findall(r"\d+", named)] == stable.tolist()
-    assert share == f"{np.isin(run.segments, stable).mean():.1%}"
+def test_typical_values_are_medians(textbook):
+    page, table, _ = textbook
+    for name, cells in page.part("features").by_name().items():
+        medians = [*table.groupby("segment")[name].median(), table[name].median()]
+        assert list(map(figure, cells)) == pytest.approx(medians, abs=0.51)
 
 
-def test_shares_of_customers_and_of_spending(run):
-    spent = run.values.sum(axis=1).groupby(run.segments)
-    for heading, amounts in (
-        ("Share of customers", spent.size()),
-        ("Share of spending", spent.sum()),
+def test_profiles(textbook):
+    page, table, _ = textbook
+    rows = page.part("profiles").by_name()
+    names = [name.split()[0].strip(":") for name in rows]
+    assert set(names[:4]) == {"Income", "Joined", "Channel"}
+    assert [name for name in rows if name.startswith("Band")] == [f"Band: {band}" for band in BANDS]
+    known = table.dropna(subset="Responded").assign(yes=lambda own: own.Responded == "yes")
+    for cell, (_, own) in zip(
+        rows["Responded known for 352"], known.groupby("segment").yes, strict=False
     ):
-        assert run.column(heading) == [f"{share:.1%}" for share in amounts / amounts.sum()]
+        assert cell == f"≈ {own.mean():.1%} {own.sum()} · {own.mean() / known.yes.mean():.1f}×"
+    assert [cell.startswith("≈") for cell in rows["Channel: 2"][:2]] == [False, False]
+    assert rows["Born"][-1] == f"{table.Born.median():.0f}" and rows["Born"][0].startswith("≈ 19")
+    incomes = (7 * table.Milk)[table.Income.notna()].groupby(table.segment).median()
+    assert list(map(figure, rows["Income known for 391"][:4])) == pytest.approx(
+        incomes[:4], abs=0.51
+    )
+    assert pd.Timestamp(rows["Joined"][-1]) == table.Joined.median().round("D")
 
 
-@pytest.mark.parametrize("heading", ["Far from every centre", "Borderline"])
-def test_accounts_to_review(run, heading):
-    distances = pairwise_distances(scaled(run.values), run.centres.to_numpy())
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["< 5", "5-9", "10+"],
+        ["Low", "Medium", "High"],
+        ["1", "2", "10"],
+        ["18-24", "65+", "Unknown"],
+    ],
+)
+def test_bands_keep_their_order(levels):
+    assert in_order({level: place + 1 for place, level in enumerate(levels)}) == levels
+
+
+def test_few_differences_of_pure_chance_are_marked_as_real(tmp_path):
+    rng = np.random.default_rng(1)
+    noise = {
+        f"n{j}": rng.lognormal(size=440) if j % 2 else rng.choice(list("abcd"), 440)
+        for j in range(60)
+    }
+    table = pd.concat([wholesale()[FEATURES], pd.DataFrame(noise)], axis=1)
+    found = elbowroom.segment(
+        table, k=3, k_max=1, features=FEATURES, describe=list(noise), quiet=True
+    )
+    rows = report(found, tmp_path).part("profiles").by_name()
+    real = {
+        name.split(":")[0] for name, cells in rows.items() if not all("≈" in c for c in cells[:-1])
+    }
+    assert len(real) <= 5
+
+
+@pytest.mark.parametrize("heading", ["Far from their segment", "Borderline"])
+def test_customers_to_review_and_why(textbook, heading):
+    page, table, found = textbook
+    rows = pd.DataFrame(scaled(table[FEATURES]), columns=FEATURES)
+    centres = rows.groupby(table.segment).mean()
+    distances = pairwise_distances(rows, centres)
     own, next_nearest = np.sort(distances, axis=1).T[:2]
-    if heading == "Borderline":
-        measure, limit = own / next_nearest, 0.9
-    else:
-        measure, limit = own, 3 * np.sqrt(np.mean(own**2))
+    measure, limit = (
+        (own / next_nearest, 0.9)
+        if heading == "Borderline"
+        else (own, 3 * np.sqrt(np.mean(own**2)))
+    )
     chosen = [row for row in np.argsort(-measure) if measure[row] > limit]
-    count, _, listed = run.section("review").partition(f"{heading}: ")[2].partition("<")
-    assert int(count) == len(chosen) > 0
-    assert cells(listed)[1:] == [
-        [run.values.index[row], *map(str, distances[row].argsort()[:2]), f"{own[row]:.2f}"]
-        for row in chosen[:LISTED]
+    listed = Page(page.part("review").markup.partition(f"{heading}: ")[2])
+    assert figure(listed.text) == len(chosen) > 0
+    for row, (customer, _, why) in zip(chosen[:8], listed.rows(), strict=True):
+        assert customer == table.Customer[row]
+        if heading == "Borderline":
+            assert why == f"Nearly as close to {found.segments.label[distances[row].argsort()[1]]}."
+        else:
+            name = (rows.loc[row] - centres.loc[table.segment[row]]).abs().idxmax()
+            assert why.startswith(name) and figure(why) == table[name][row]
+
+
+def test_lines_have_units_a_period_and_what_came_next(tmp_path):
+    lines = orders(count=1500, customers=300)
+    export = lines.drop(columns="Price").assign(Amount=lines.Amount.map("€{:.2f}".format))
+    found = elbowroom.segment(export, k=3, k_max=1, quiet=True)
+    page, last = report(found, tmp_path), lines.groupby("Customer").Date.max()
+    assert f"1 Jan 2026 to 19 Jul 2026 · total value €{lines.Amount.sum():,.0f}" in page.text
+    recency = (
+        (last.max() - last).dt.days.groupby(found.assignments.set_index("id").segment).median()
+    )
+    for own in found.outlook.itertuples():
+        card = page.part(f"segment-{own.segment}").text
+        assert f"last bought {round(recency[own.segment])} days ago" in card
+        assert (
+            f"Of {own.customers} customers like these 30 days earlier, {own.came_back:.0%}" in card
+        )
+        assert figure(card.partition("went on to spend")[2]) == pytest.approx(own.spent, rel=0.006)
+    assert page.part("books").by_name()["Counted"] == ["4,500", f"{lines.Amount.sum():,.2f}"]
+
+
+def test_value_is_never_guessed(tmp_path):
+    table = wholesale()[FEATURES[:3]].set_axis(["Calls", "Minutes", "Megabytes"], axis=1)
+    found = elbowroom.segment(table, k=2, k_max=1, quiet=True)
+    assert "value" not in report(found, tmp_path).part("overview").text.lower()
+
+
+def test_set_aside_a_large_k_and_a_rising_curve(tmp_path):
+    found = elbowroom.segment(wholesale(), k=12, k_max=3, set_aside=0.05, n_init=1, quiet=True)
+    page = report(found, tmp_path).part("choice")
+    assert "of the 418 customers in the fit" in page.text
+    assert [row[0] for row in page.rows()] == ["1", "2", "3", "12"]
+    settings = {"method": "lloyd", "init": "random", "n_init": 1, "transform": "none"}
+    page = report(elbowroom.segment(wholesale(), **settings, quiet=True), tmp_path).part("choice")
+    sse = [figure(row[1]) for row in page.rows()]
+    assert f"rises at k = {np.flatnonzero(np.diff(sse) > 0)[0] + 2}" in page.text
+    assert page.text.count("dvc exp run") <= 1
+
+
+def test_after_a_refresh_those_who_left_are_not_kept(project):
+    shutil.copytree(DATA / "format-1", paths.baseline)
+    table = wholesale(ids=True)
+    before = project.use(table, id="Customer").set(elbow={"k_max": 1}).run().assignments().segment
+    gone = before.index[before == 0][:100]
+    project.use(table[~table.Customer.isin(gone)]).run(*FIVE, "advise", "evaluate", "report")
+    page, after = Page(paths.report.read_text("utf-8")), project.assignments().segment
+    moved = (after != before[after.index]).mean()
+    assert (
+        f"0 came and 100 left; of the 340 who were there both times, {moved:.1%}"
+        in page.part("change").text
+    )
+    kept = ((after == 0) & (before[after.index] == 0)).sum()
+    assert page.part("changes").by_name()["0 Cafés"] == [
+        "269",
+        str((after == 0).sum()),
+        f"{kept / 269:.1%}",
     ]
-
-
-def test_the_plane_is_that_of_the_first_two_components(run):
-    pca = PCA(2).fit(scaled(run.values))
-    for number, share in enumerate(pca.explained_variance_ratio_, 1):
-        assert f"Component {number} ({share:.0%})" in run.section("pictures")
-    for number, loadings in enumerate(pca.components_, 1):
-        main = FEATURES[abs(loadings).argmax()]
-        assert f"Component {number} means more {main}" in run.section("pictures")
-    _, centres = drawn(run)
-    assert centres == pytest.approx(pca.transform(run.centres.to_numpy()), abs=0.001)
-
-
-def test_boxes_hold_the_middle_half_and_lines_the_middle_ninety_percent(run):
-    boxes, _ = drawn(run)
-    for segment, values in run.values.groupby(run.segments):
-        expected = np.percentile(values, [5, 25, 50, 75, 95], axis=0, method="inverted_cdf")
-        assert boxes[segment].tolist() == expected.T.tolist()
-
-
-def test_boxes_and_lines_end_in_the_order_of_their_quantiles(run):
-    """Only the order, since an axis may be logarithmic."""
-    figure = run.section("pictures").partition('id="boxes"')[2]
-    level_lines = re.findall(r'd="M (\S+) (\S+)\s+L (\S+) \2\s*" clip-path', figure)
-    ends = np.array(level_lines, float)[:, [0, 2]].reshape(len(FEATURES), -1)
-    for feature, places in zip(FEATURES, ends, strict=True):
-        values = [
-            np.percentile(values, pair, method="inverted_cdf")
-            for pair in ([5, 95], [25, 75])
-            for _, values in run.values[feature].groupby(run.segments)
-        ]
-        assert (np.diff(places[np.argsort(values, axis=None)]) >= 0).all()
+    flows = page.part("flows").by_name()["Cafés"]
+    assert (flows[0], flows[-1]) == (f"{kept} {kept / 269:.1%}", f"100 {100 / 269:.1%}")
+    project.set(data={"id": None}).run(*FIVE, "advise", "evaluate", "report")
+    assert 'id="flows"' not in paths.report.read_text("utf-8")
