@@ -55,9 +55,9 @@ def _stability(found: Quality) -> float:
 def _is_natural(found: Quality) -> bool:
     """All pairs are apart; or most are, and the others overlap only as two crowds do."""
     touching, nearest = found.gaps.touching, found.gaps.nearest
-    mostly = found.k > 2 and touching <= found.k // 2 and (nearest or 0) >= TWO_CROWDS
+    mostly = _is_usable(found) and 2 * touching < found.k and (nearest or 0) >= TWO_CROWDS
     sound = found.k > 1 and min(found.shares) >= SMALLEST_NATURAL and _stability(found) >= STABLE
-    return sound and (not touching or (mostly and _stability(found) >= HIGHLY_STABLE))
+    return sound and (not touching or mostly)
 
 
 def _is_stable(found: Quality) -> bool:
@@ -91,7 +91,11 @@ def _merit(found: Quality) -> tuple[float, ...]:
         return True, found.k
     # Among those that are beyond doubt, more segments say more.
     detail = found.k if _stability(found) >= HIGHLY_STABLE and found.k in USABLE else 0
-    return (*grade(found), found.k in USABLE, found.k > 1, detail, _stability(found), -found.k)
+    groups, sound, usable = grade(found)
+    spread = max(found.shares) <= LARGEST
+    if not spread:  # one segment that holds most customers says little, however stable
+        return groups, False, False, sound and found.k in USABLE, found.k > 1, -max(found.shares)
+    return (groups, sound, usable, found.k in USABLE, True, detail, _stability(found), -found.k)
 
 
 def recommend(by_k: list[Quality], sampled: int | None) -> Advice:

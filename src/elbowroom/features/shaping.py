@@ -12,10 +12,12 @@ SKEWED = 0.75  # from here on a feature is measured by ratios, not differences
 # The quantile of the sizes below which the logarithm turns into a straight line. Much lower, and
 # the smallest values become extremes of their own.
 KNEE = 0.15
+TWO_SIDED = 0.1  # of the values on the rarer side of zero
 TWO_SIDED_KNEE = 0.75
-REACH = 3.0  # deviations from the mean, beyond which values are capped
+CAP = 2.5  # deviations from the mean, beyond which values are capped
+REACH = 3.0  # and the farthest that any lies from it once scaled
 ROUNDS = 3  # of capping, since extremes inflate the deviation that measures them
-MOST_CAPPED = 0.02  # of the customers at either end: more are a group, not extremes
+MOST_CAPPED = 0.05  # of the customers at either end: more are a group, not extremes
 
 
 def quantiles(values: Array) -> Array:
@@ -52,7 +54,7 @@ def _knee(values: Array) -> float | None:
         return None
     sizes = np.sort(np.abs(values[values != 0]))
     # Across zero, an early knee would tear a gap between small gains and small losses.
-    two_sided = min(above, below) > MOST_CAPPED * len(values)
+    two_sided = min(above, below) > TWO_SIDED * len(values)
     return float(sizes[int((TWO_SIDED_KNEE if two_sided else KNEE) * len(sizes))])
 
 
@@ -60,7 +62,7 @@ def _caps(shaped: Array) -> tuple[float, float]:
     low, high = -math.inf, math.inf
     for _ in range(ROUNDS):
         mean, deviation, _ = _moments(shaped.clip(low, high))
-        low, high = mean - REACH * deviation, mean + REACH * deviation
+        low, high = mean - CAP * deviation, mean + CAP * deviation
     few = int(MOST_CAPPED * len(shaped))
     if shaped[few] == shaped[-1 - few]:  # the few who differ at all must go on differing
         few = 0
