@@ -32,7 +32,7 @@ def pinned_name():
     pinned = baseline.current(paths)
     if pinned is None:
         return None
-    assert pinned.pin == baseline.pin_of(pinned.model) and pinned.customers.exists()
+    assert pinned.pin == pinned.model.version and pinned.customers.exists()
     return pinned.name(0)
 
 

@@ -22,6 +22,7 @@ class Learned(Record, frozen=True):
     fields: list[Field] = []  # the features of a table of customers
     value: list[str] = []  # the columns that add up to a customer's worth
     currency: str | None = None
+    currency_column: str | None = None  # that names it in each row
     categories: list[str] | None = None
     other: str | None = None  # the feature that the remaining categories fold into
     first_day: int | None = None

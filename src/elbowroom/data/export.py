@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from datetime import date
 from itertools import chain
 from pathlib import Path
 
@@ -13,10 +14,11 @@ import pyarrow.parquet as pq
 from elbowroom.errors import UserError
 from elbowroom.parallel import threads
 from elbowroom.read.source import holds
-from elbowroom.storage import FORMULA, NEGATIVE, atomic
+from elbowroom.storage import FORMULA, NEGATIVE, atomic, csv_text
 
 SHEET_ROWS = 1_048_575
 SHEET_CELL = 32_767
+SHEET_NUMBER = 10**15  # from here on a spreadsheet rounds whole numbers
 
 
 def _guarded(column: pa.Array) -> pa.Array:
@@ -42,7 +44,7 @@ def _as_csv(batch: pa.RecordBatch) -> pa.Buffer:
 
 def _csv(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
     with path.open("wb") as file:
-        file.write(",".join(schema.names).encode() + b"\n")
+        file.write(csv_text(schema.names, []).encode())
         file.writelines(threads.stream(_as_csv, batches))
 
 
@@ -56,17 +58,22 @@ def _xlsx(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> N
     import xlsxwriter
 
     packed = io.BytesIO()  # on a full disk, the writer's own file handling ends in tracebacks
-    with xlsxwriter.Workbook(packed, {"constant_memory": True}) as book:
+    with xlsxwriter.Workbook(
+        packed, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    ) as book:
         sheet, at = book.add_worksheet("segments"), 0
-        sheet.write_row(0, 0, schema.names)
+        for j, name in enumerate(schema.names):
+            sheet.write_string(0, j, name)
         sheet.freeze_panes(1, 0)
-        writers = {str: sheet.write_string, bool: sheet.write_boolean}
+        writers = {str: sheet.write_string, bool: sheet.write_boolean, date: sheet.write_datetime}
         for batch in batches:
             if at + len(batch) > SHEET_ROWS:
                 raise UserError(f"A sheet holds {SHEET_ROWS:,} customers. Write .csv or .parquet.")
             for row in zip(*batch.to_pydict().values(), strict=True):
                 at += 1
                 for j, cell in enumerate(row):
+                    if type(cell) is int and abs(cell) >= SHEET_NUMBER:
+                        cell = str(cell)
                     write = writers.get(type(cell), sheet.write_number)
                     if cell is not None and write(at, j, cell):
                         raise UserError(
@@ -78,10 +85,9 @@ def _xlsx(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> N
 WRITERS = {".csv": _csv, ".xlsx": _xlsx, ".parquet": _parquet}
 
 
-def ids_as_given(ids: pa.ChunkedArray) -> pa.ChunkedArray:
-    """As whole numbers, if all are written like them."""
-    whole = pc.all(pc.match_substring_regex(ids, r"^(0|-?[1-9]\d{0,17})$")).as_py()
-    return ids.cast(pa.int64()) if whole else ids
+def are_whole(ids: pa.Array) -> bool:
+    """Whether all are written like whole numbers."""
+    return bool(pc.all(pc.match_substring_regex(ids, r"^(0|-?[1-9]\d{0,17})$")).as_py())
 
 
 def check_ending(path: Path) -> None:

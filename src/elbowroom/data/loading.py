@@ -120,11 +120,14 @@ def load(
         superseded.unlink()
     how = [note(f"Read with {source.how}.")] if source.how else []
     signed = {seen.column for item in converted for seen in item.units if code_of(seen.unit)}
+    naming = {seen.column for item in converted for seen in item.units if seen.own_column}
     in_money = signed | set(found.money)
     return replace(
         found,
         fields=[replace(f, unit="money") if f.name in in_money else f for f in found.fields],
-        learned=replace(found.learned, currency=currency),
+        learned=replace(
+            found.learned, currency=currency, currency_column=min(naming, default=None)
+        ),
         books=replace(found.books, currency=currency),
         notices=found.notices + _unmatched(converted, reasons) + how,
         text_ids=_has_text_ids(source, job),

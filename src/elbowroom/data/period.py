@@ -10,8 +10,7 @@ from elbowroom.read.dates import date_of, day_of
 
 # Outside these, a date stands for "none" or "never".
 EARLIEST, LATEST = day_of(date(1970, 1, 2)), day_of(date(2098, 12, 31))
-# Days without a line, before a date can be astray. Early ones may be of customers long lapsed.
-GAP_AFTER, GAP_BEFORE = 180, 3650
+LEAST_GAP = 180  # days without a line, before a date can be astray
 WIDER = 3  # times any other gap between the dates
 FEW = 0.02  # of the lines
 LEAST_LINES = 10  # among which one may be astray
@@ -35,27 +34,19 @@ class Period:
         ]
 
 
-def _core(days: list[int], lines: dict[int, int], least_gap: int) -> list[int]:
-    """The days in order, up to a wide gap with only a few lines beyond it."""
-    total = sum(lines[day] for day in days)
-    allowed = max(1, FEW * total) if total >= LEAST_LINES else 0
-    gaps = [abs(after - before) for before, after in pairwise(days)]
-    end, beyond = len(days), 0
-    for place in reversed(range(1, len(days))):
-        beyond += lines[days[place]]
-        if beyond > allowed:
-            break
-        if gaps[place - 1] > least_gap:
-            usual = sorted(gaps[: place - 1])[:-1]  # the widest may lead to a stray at the far end
-            end = place if gaps[place - 1] > WIDER * max(usual, default=0) else end
-    return days[:end]
-
-
 def of(lines: dict[int, int]) -> Period:
-    """From the number of lines on each day."""
+    """From the number of lines on each day. It ends at a wide gap with few lines beyond it."""
     days = sorted(day for day in lines if EARLIEST <= day <= LATEST) or sorted(lines)
-    days = _core(_core(days, lines, GAP_AFTER)[::-1], lines, GAP_BEFORE)[::-1]
-    return Period(days[0], days[-1], sum(lines.values()) - sum(lines[day] for day in days))
+    total = sum(lines[day] for day in days)
+    few = max(1, FEW * total) if total >= LEAST_LINES else 0
+    last, beyond, widest = days[-1], total, 0
+    for before, after in pairwise(days):
+        beyond, gap = beyond - lines[before], after - before
+        if beyond <= few and gap > max(LEAST_GAP, WIDER * widest):
+            last = before
+            break
+        widest = max(widest, gap)
+    return Period(days[0], last, sum(n for day, n in lines.items() if not days[0] <= day <= last))
 
 
 def reference_day(source: str, period: Period, trained: int | None, as_of: date | None) -> int:

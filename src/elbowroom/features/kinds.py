@@ -1,4 +1,4 @@
-"""Each kind of feature, and the columns that it becomes."""
+"""Each kind of feature, and the columns that it becomes, in NumPy and in SQL."""
 
 from typing import Literal
 
@@ -15,6 +15,9 @@ class Constant(Record, frozen=True, tag="constant", tag_field="kind"):
     name: str
 
     def columns(self, values: Array, total: Array | None) -> list[Array]:
+        return []
+
+    def sql(self, value: str, total: str) -> list[str]:
         return []
 
 
@@ -41,6 +44,21 @@ class Number(Record, frozen=True, tag="number", tag_field="kind"):
                 values = values / total
         return [values.clip(*self.caps) if self.caps else values]
 
+    def sql(self, value: str, total: str) -> list[str]:
+        """NULL for a value that the transform cannot take."""
+        match self.transform:
+            case "log1p":
+                value = f"CASE WHEN {value} >= 0 THEN ln(1 + {value}) END"
+            case "log":
+                value = f"sign({value}) * ln(1 + abs({value}) / {self.knee!r})"
+            case "share":
+                value = f"CASE WHEN {value} >= 0 THEN {value} / nullif({total}, 0) END"
+        if not self.caps:
+            return [value]
+        low, high = self.caps
+        capped = f"WHEN {value} < {low!r} THEN {low!r} WHEN {value} > {high!r} THEN {high!r}"
+        return [f"CASE {capped} ELSE {value} END"]
+
 
 class Category(Record, frozen=True, tag="category", tag_field="kind"):
     """A column for each level, and one for all rare and unseen ones."""
@@ -50,6 +68,12 @@ class Category(Record, frozen=True, tag="category", tag_field="kind"):
 
     def columns(self, values: Array, total: Array | None) -> list[Array]:
         return [np.where(values == place, 1.0, 0.0) for place in range(self.levels + 1)]
+
+    def sql(self, value: str, total: str) -> list[str]:
+        places = range(self.levels + 1)
+        return [
+            f"CAST(CASE WHEN {value} = {place} THEN 1 ELSE 0 END AS DOUBLE)" for place in places
+        ]
 
 
 Feature = Constant | Number | Category

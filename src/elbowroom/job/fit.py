@@ -12,6 +12,7 @@ from elbowroom.model import drift, placing
 from elbowroom.model.assign import assign
 from elbowroom.model.curve import Best, Curve
 from elbowroom.model.model import Model
+from elbowroom.model.stored import sealed
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.report.run import Fit
 
@@ -53,4 +54,4 @@ def fit(
             sample, assign(sample.rows, encoder, best.centres).distance, dataset.rows
         ),
     )
-    return model, Fit(best, 1 - best.sse / curve.solutions[0].sse, placed, changes)
+    return sealed(model), Fit(best, 1 - best.sse / curve.solutions[0].sse, placed, changes)

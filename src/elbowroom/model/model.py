@@ -2,8 +2,11 @@
 
 from elbowroom.config import Lines, Missing
 from elbowroom.data.dataset import Learned
+from elbowroom.data.fields import Field
 from elbowroom.features.encoder import Encoder
 from elbowroom.records import Record
+
+VERSION_LENGTH = 12
 
 
 class Profile(Record, frozen=True):
@@ -38,6 +41,15 @@ class Model(Record, frozen=True):
     @property
     def k(self) -> int:
         return len(self.centres)
+
+    @property
+    def fields(self) -> list[Field]:
+        return self.learned.fields or [Field(name) for name in self.encoder.names]
+
+    @property
+    def version(self) -> str:
+        """Also the name of its pin."""
+        return self.checksum[:VERSION_LENGTH]
 
     @property
     def order(self) -> list[int]:

@@ -4,6 +4,8 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from elbowroom.errors import UserError
 from elbowroom.model.model import Model
 from elbowroom.records import from_plain, to_json, to_plain
@@ -52,10 +54,17 @@ def _from_format_1(old: Stored) -> Stored:
     }
 
 
+def _content(model: Model) -> Stored:
+    return {key: value for key, value in to_plain(model).items() if key != "checksum"}
+
+
+def sealed(model: Model) -> Model:
+    """With the checksum that its file will have."""
+    return replace(model, checksum=_checksum(_content(model)))
+
+
 def save(path: Path, model: Model) -> None:
-    content = to_plain(model)
-    del content["checksum"]
-    write_json(path, {"format": FORMAT, "checksum": _checksum(content)} | content)
+    write_json(path, {"format": FORMAT, "checksum": model.checksum} | _content(model))
 
 
 def open_model(path: Path, remedy: str = REPRODUCE) -> Model:

@@ -17,7 +17,6 @@ from elbowroom.storage import digest, write_json
 INDEX = "baseline.json"
 MODEL = "model.json"
 CUSTOMERS = "customers.parquet"
-PIN_LENGTH = 12
 PULL = "Fetch the baseline with `dvc pull`, or restore it with `dvc checkout`."
 RESTORE = f"Restore it with `git checkout -- data/baseline/{INDEX}`."
 
@@ -27,10 +26,6 @@ class Index(Record, frozen=True):
     names: dict[int, str]  # by segment number
     list_digest: str  # of the pinned customer list
     next_number: int
-
-
-def pin_of(model: Model) -> str:
-    return model.checksum[:PIN_LENGTH]
 
 
 def folder_of(project: Project, pin: str) -> Path:
@@ -61,7 +56,7 @@ def current(project: Project) -> Baseline | None:
         return None
     folder = folder_of(project, found.pin)
     model, customers = open_model(folder / MODEL, PULL), folder / CUSTOMERS
-    if pin_of(model) != found.pin:
+    if model.version != found.pin:
         raise UserError(f"{folder} does not hold the pinned model. {PULL}")
     if not customers.exists() or digest([customers]) != found.list_digest:
         raise UserError(f"{customers} is missing or damaged. {PULL}")
@@ -72,7 +67,7 @@ def with_names(project: Project, model: Model) -> Model:
     """The model with its segments' names as the baseline has them now."""
     found = index(project)
     pin, names = (found.pin, found.names) if found else (None, {})
-    if pin not in (model.baseline, pin_of(model)):
+    if pin not in (model.baseline, model.version):
         raise UserError(
             f"{project.model} was numbered under another baseline. Run `dvc repro` first."
         )

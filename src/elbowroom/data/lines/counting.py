@@ -48,9 +48,17 @@ def _check(tally: ledger.Tally, parts: list[Part], lines: Lines, job: Load) -> N
         )
 
 
-def booked(span: period.Period) -> str:
+def booked(first: str | int, last: str | int) -> str:
     """A line whose date strays counts on the file's last day."""
-    return f"CASE WHEN day BETWEEN {span.first} AND {span.last} THEN day ELSE {span.last} END"
+    return f"CASE WHEN day BETWEEN {first} AND {last} THEN day ELSE {last} END"
+
+
+def dated(lines: Lines, learned: Learned, first: str | int, last: str | int) -> str:
+    """The columns of `counted` that come with a date, in a file from `first` to `last`."""
+    occasion = "coalesce(invoice, ' ' || CAST(day AS TEXT))" if lines.invoice else "day"
+    visit = "true" if learned.refunds_are_visits else "NOT refund"
+    return f"""{visit} AS visit, {occasion} AS occasion, {booked(first, last)} AS booked,
+        CASE WHEN day BETWEEN {first} AND {last} THEN day END AS seen"""
 
 
 def count(db: Connection, parts: list[Part], lines: Lines, job: Load) -> Counted:
@@ -60,14 +68,9 @@ def count(db: Connection, parts: list[Part], lines: Lines, job: Load) -> Counted
     ledger.create(db, lines, learned)
     tally = ledger.tally(db, lines)
     _check(tally, parts, lines, job)
-    span, dated = None, ""
-    if lines.date:
-        span = period.of(tally.days)
-        occasion = "coalesce(invoice, ' ' || day)" if lines.invoice else "day"
-        visit = "true" if learned.refunds_are_visits else "NOT refund"
-        dated = f""", {visit} AS visit, {occasion} AS occasion, {booked(span)} AS booked,
-            CASE WHEN day BETWEEN {span.first} AND {span.last} THEN day END AS seen"""
+    span = period.of(tally.days) if lines.date else None
+    columns = f"*, {dated(lines, learned, span.first, span.last)}" if span else "*"
     db.rows(
-        f"CREATE TEMP VIEW counted AS SELECT *{dated} FROM ledger WHERE verdict = {Reason.KEPT}"
+        f"CREATE TEMP VIEW counted AS SELECT {columns} FROM ledger WHERE verdict = {Reason.KEPT}"
     )
     return Counted(learned, tally, span)

@@ -20,17 +20,9 @@ LEAST_INVOICES = 5  # of several lines, whose amounts can show that they are tot
 FIRST_LINES = 2000  # a quick look at these settles most files
 
 
-def _cell(j: int, fills: list[float | None]) -> str:
+def _cell(j: int, fill: float | None) -> str:
     cell = f"nullif(f{j}, 'nan'::DOUBLE)"
-    return cell if fills[j] is None else f"coalesce({cell}, {fills[j]!r}::DOUBLE)"
-
-
-def amount(lines: Lines, fills: list[float | None]) -> str:
-    return " * ".join(_cell(j, fills) for j in range(len(lines.amount)))
-
-
-def _units(money: str) -> str:
-    return f"try_cast(({money}) * {MILLIONTHS}::DOUBLE AS BIGINT)"
+    return cell if fill is None else f"coalesce({cell}, {fill!r}::DOUBLE)"
 
 
 def holds_totals(db: Connection, lines: Lines) -> bool:
@@ -41,7 +33,7 @@ def holds_totals(db: Connection, lines: Lines) -> bool:
     def invoices(source: str) -> list[int]:
         query = f"""SELECT count(*), count(*) FILTER (low < high), count(DISTINCT high) FROM (
             SELECT min(cell) AS low, max(cell) AS high
-            FROM (SELECT id, invoice, {amount(lines, [None])} AS cell FROM {source}
+            FROM (SELECT id, invoice, {_cell(0, None)} AS cell FROM {source}
                   WHERE reason = {Reason.KEPT} AND invoice IS NOT NULL)
             GROUP BY id, invoice HAVING count(*) > 1)"""
         return list(db.rows(query)[0])
@@ -54,12 +46,11 @@ def holds_totals(db: Connection, lines: Lines) -> bool:
 
 
 def _skipped(lines: Lines) -> str:
-    if not lines.skip:
-        return "false"
     if not lines.invoice:
         return "skip"
     # Shops write an order's status on its first line only.
-    return "coalesce(skip, bool_and(skip) OVER (PARTITION BY id, invoice) AND invoice IS NOT NULL)"
+    others = "min(CASE WHEN skip THEN 1 WHEN NOT skip THEN 0 END) OVER (PARTITION BY id, invoice)"
+    return f"coalesce(skip, {others} = 1 AND invoice IS NOT NULL)"
 
 
 def fill_down(db: Connection) -> None:
@@ -77,40 +68,50 @@ def fill_down(db: Connection) -> None:
 
 def full_discount(db: Connection, fills: list[float | None]) -> int:
     """A discount is a share of the price, or a percentage if any is above 1."""
-    largest = db.value(f"SELECT max({_cell(len(fills) - 1, fills)}) FROM customers")
+    largest = db.value(f"SELECT max({_cell(len(fills) - 1, 0.0)}) FROM customers")
     return 100 if largest > 1 else 1
 
 
-def create(db: Connection, lines: Lines, learned: Learned) -> None:
-    """Adds `verdict`, `money` as read, `gross` and `units` in millionths, and `refund`."""
-    fills, per_invoice = learned.fills, learned.per_invoice
-    money = amount(lines, fills)
+def select(lines: Lines, learned: Learned, source: str, cells: list[str], whole: str) -> str:
+    """Adds `verdict`, `money` as read, `gross` and `units` in millionths, and `refund`.
+
+    `cells` is the SQL for each number column, and `whole` that which rounds to an integer.
+    """
+    money = " * ".join(cells[: len(lines.amount)])
     if lines.discount:
-        money += f" * (1 - {_cell(len(fills) - 1, fills)} / {learned.full_discount})"
-    gross = _units("money")
-    units = f"CASE WHEN flagged THEN -abs({gross}) ELSE {gross} END" if lines.refunds else gross
+        money += f" * (1 - {cells[-1]} / {learned.full_discount})"
+    gross = units = whole.format(f"money * {MILLIONTHS}")
+    if lines.refunds:
+        units = f"CASE WHEN flagged THEN -abs({gross}) ELSE {gross} END"
     refund = f"({units}) < 0"
     if lines.refunded:
-        back = f"abs({_units(_cell(len(lines.amount), fills))})"
+        back = whole.format(f"abs({cells[len(lines.amount)]}) * {MILLIONTHS}")
         units, refund = f"({units}) - {back}", f"({refund} OR ({gross} = 0 AND {back} > 0))"
-    again = "false"
-    if per_invoice:
-        unfilled = amount(lines, [None] * len(fills))
-        order = f"reason, {unfilled} DESC NULLS LAST, {'day, ' if lines.date else ''}position"
-        again = f"""invoice IS NOT NULL
-            AND row_number() OVER (PARTITION BY id, invoice ORDER BY {order}) > 1"""
-    undated = "day IS NULL" if lines.date else "false"
-    kind = "TABLE" if per_invoice or (lines.skip and lines.invoice) else "VIEW"
-    db.rows(
-        f"""CREATE TEMP {kind} ledger AS
-            SELECT *, {gross} AS gross, {units} AS units, {refund} AS refund, CASE
-                WHEN reason <> {Reason.KEPT} THEN reason
-                WHEN {_skipped(lines)} THEN {Reason.SKIPPED}
-                WHEN {again} THEN {Reason.SAME_INVOICE}
-                WHEN money IS NULL OR {undated} THEN {Reason.EMPTY_CELLS}
-                ELSE {Reason.KEPT} END::UTINYINT AS verdict
-            FROM (SELECT *, {money} AS money FROM customers)"""
+    verdicts = {"reason": f"reason <> {Reason.KEPT}"}
+    if lines.skip:
+        verdicts[f"{Reason.SKIPPED}"] = _skipped(lines)
+    if learned.per_invoice:
+        order = ["reason", "coalesce(skip, FALSE)"] if lines.skip else ["reason"]
+        order += ["abs(money) DESC NULLS LAST", *(["day"] if lines.date else []), "position"]
+        # A refund that carries its sale's number is a total of its own.
+        invoice = f"id, invoice, coalesce({refund}, FALSE)"
+        again = f"row_number() OVER (PARTITION BY {invoice} ORDER BY {', '.join(order)}) > 1"
+        verdicts[f"{Reason.SAME_INVOICE}"] = f"invoice IS NOT NULL AND {again}"
+    verdicts[f"{Reason.EMPTY_CELLS}"] = (
+        "money IS NULL OR day IS NULL" if lines.date else "money IS NULL"
     )
+    cases = " ".join(f"WHEN {condition} THEN {reason}" for reason, condition in verdicts.items())
+    return f"""SELECT *, {gross} AS gross, {units} AS units, {refund} AS refund,
+            CASE {cases} ELSE {Reason.KEPT} END AS verdict
+        FROM (SELECT *, {money} AS money FROM {source}) AS priced"""
+
+
+def create(db: Connection, lines: Lines, learned: Learned) -> None:
+    cells = [_cell(j, fill) for j, fill in enumerate(learned.fills)]
+    query = select(lines, learned, "customers", cells, "try_cast({} AS BIGINT)")
+    # Windows are too costly to work out for each use.
+    kind = "TABLE" if learned.per_invoice or (lines.skip and lines.invoice) else "VIEW"
+    db.rows(f"CREATE TEMP {kind} ledger AS {query}")
 
 
 @dataclass(frozen=True)

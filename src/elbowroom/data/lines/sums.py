@@ -178,7 +178,7 @@ def gather(
             return dataset, reasons
         verdict = "verdict"
         if found and read.span:
-            day = counting.booked(read.span)
+            day = counting.booked(read.span.first, read.span.last)
             verdict = f"""CASE WHEN verdict <> {Reason.KEPT} THEN verdict
                 WHEN {day} < {found.first} THEN {Reason.BEFORE_THE_PERIOD}
                 WHEN {day} > {found.last} THEN {Reason.AFTER_THE_PERIOD} ELSE verdict END"""

@@ -131,7 +131,7 @@ def run(arguments: argparse.Namespace) -> None:
         next_number = max(model.numbers) + 1
         if before:
             next_number = max(next_number, before.next_number)
-        pin = baseline.pin_of(model)
+        pin = model.version
         try:
             list_digest = _store(project, baseline.folder_of(project, pin), model)
             _track(project, repo, pin)
