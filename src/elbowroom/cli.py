@@ -36,14 +36,25 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--join", nargs=2, action="append", default=[], metavar=("FILE", "KEY"), help="a side table"
     )
+    init.add_argument("--db", metavar="URL", help="a database, in place of --data")
+    init.add_argument("--sql", metavar="QUERY", help="what to read from it")
     score = command("score", "assign customers with the saved model", writes=True)
     score.add_argument("file", type=Path, metavar="FILE")
     score.add_argument(
-        "--as-of",
-        type=date.fromisoformat,
-        metavar="YYYY-MM-DD",
-        help="the last day that counts",
+        "--full", action="store_true", help="with your own key, the features, value, date and model"
     )
+    sql = command("sql", "print one SELECT that assigns a table's customers")
+    sql.add_argument("--table", required=True, metavar="NAME")
+    sql.add_argument(
+        "--dialect", required=True, help="duckdb, postgres, sqlite, bigquery or snowflake"
+    )
+    for dated in score, sql:
+        dated.add_argument(
+            "--as-of",
+            type=date.fromisoformat,
+            metavar="YYYY-MM-DD",
+            help="the last day that counts",
+        )
     for reads in init, score:
         reads.add_argument("--encoding", help="data.encoding for this file")
         reads.add_argument("--date-format", help="data.date_format for this file")
