@@ -121,9 +121,7 @@ def test_one_code_path_for_segment_and_the_pipeline(tmp_path, table):
     project = Project(found.to_project(tmp_path / "p"))
     project.shell("dvc", "repro")
     model = json.loads((project.folder / paths.model).read_text("utf-8"))
-    assert json.loads(to_json(found._run.model)) == {"checksum": ""} | {
-        key: value for key, value in model.items() if key not in ("format", "checksum")
-    }
+    assert {"format": 2} | json.loads(to_json(found._run.model)) == model
     opened = elbowroom.load(project.folder)
     assert opened.segments.equals(found.segments) and opened.assignments.equals(found.assignments)
     assert (

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from elbowroom.api import tables
 from elbowroom.config import Join
 from elbowroom.errors import UserError
-from elbowroom.job import score
+from elbowroom.job import crm, score
 from elbowroom.job.tables import outlook, segments
 from elbowroom.read import input_digest
 from elbowroom.read.arrow import UNNAMED_INDEX
@@ -81,10 +81,13 @@ class Result:
         header, rows = outlook(self._run.model, found)
         return pd.DataFrame(rows, columns=header)
 
-    def score(self, table: Any, *, as_of: date | str | None = None, **reading: Any) -> pd.DataFrame:
+    def score(
+        self, table: Any, *, as_of: date | str | None = None, full: bool = False, **reading: Any
+    ) -> pd.DataFrame:
         """Assign other customers, as `elbowroom score` does. Drift is a warning.
 
-        `reading` may give `encoding`, `sheet`, `decimal`, `day_first` and `date_format`.
+        `full` is its option --full. `reading` may give `encoding`, `sheet`, `decimal`,
+        `day_first` and `date_format`.
         """
         model = self._run.model
         if isinstance(table, pd.DataFrame) and model.id in (None, UNNAMED_INDEX):
@@ -100,8 +103,11 @@ class Result:
             ):
                 data = replace(data, encoding=None, sheet=None)  # these describe one file
             data = from_user(to_plain(data) | reading | {"path": path}, type(data), "data")
-            dataset = score.read_like(model, data, work, day)
-            scored = tables.frame(score.scores(model, dataset, work), dataset)
+            dataset = score.read_like(model, data, work, day, valued=full)
+            scores = score.scores(model, dataset, work)
+            if full:
+                scores = crm.full(scores, model, dataset, date.today())
+            scored = tables.frame(scores, dataset)
             said = [str(notice) for notice in dataset.notices if notice.kind == "warning"]
             if left_out := dataset.books.left_out:
                 counts = ", ".join(f"{entry.rows:,} ({why})" for why, entry in left_out.items())
@@ -118,6 +124,14 @@ class Result:
             raise UserError(f"{path} is a folder. Name a file, such as report.html.")
         write_text(Path(path), render(self._run))
         return Path(path)
+
+    def to_sql(
+        self, table: str, dialect: str = "duckdb", *, as_of: date | str | None = None
+    ) -> str:
+        """One SELECT that assigns the table's customers as `score` does."""
+        from elbowroom.sql.query import select
+
+        return select(self._run.model, table, dialect, None if as_of is None else _day(as_of))
 
     def to_project(self, folder: str | Path) -> Path:
         """Make a project with these parameters and this table, as `elbowroom init` does."""

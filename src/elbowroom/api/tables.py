@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from elbowroom import environment
 from elbowroom.data.dataset import Dataset
-from elbowroom.data.export import ids_as_given
+from elbowroom.data.export import are_whole
 from elbowroom.errors import UserError
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.names import distinct
@@ -88,7 +88,8 @@ def as_file(table: pa.Table | Path) -> Iterator[tuple[str, Workspace]]:
 
 def frame(batches: Iterable[pa.RecordBatch], dataset: Dataset) -> pd.DataFrame:
     table = pa.Table.from_batches(list(batches))
-    if not dataset.text_ids:
-        table = table.set_column(0, "id", ids_as_given(table["id"]))
+    key = table.column(0)
+    if not dataset.text_ids and pa.types.is_string(key.type) and are_whole(key):
+        table = table.set_column(0, table.column_names[0], key.cast(pa.int64()))
     result: pd.DataFrame = table.to_pandas()
     return result

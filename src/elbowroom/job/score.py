@@ -21,27 +21,31 @@ from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.source import Source
 
 
-def open_like(model: Model, data: Data, work: Workspace) -> tuple[Source, Data]:
+def open_like(
+    model: Model, data: Data, work: Workspace, valued: bool = False
+) -> tuple[Source, Data]:
     """The file that `data` names, and the parameters under which the model's own was read."""
     data = replace(
         data,
         id=model.id,
         features=model.encoder.names,
         describe=[],
-        value=[],
+        value=model.learned.value if valued else [],
         missing=model.missing,
         lines=model.lines,
     )
     return open_table(data, work, sparing=True), data
 
 
-def read_like(model: Model, data: Data, work: Workspace, as_of: date | None = None) -> Dataset:
+def read_like(
+    model: Model, data: Data, work: Workspace, as_of: date | None = None, valued: bool = False
+) -> Dataset:
     if as_of and model.learned.last_day is None:
         raise UserError(
             "--as-of is the day that dates count from, and this model has none. Remove it."
         )
     return load(
-        *open_like(model, data, work), work.folder(), work, known=model.learned, as_of=as_of
+        *open_like(model, data, work, valued), work.folder(), work, known=model.learned, as_of=as_of
     )
 
 

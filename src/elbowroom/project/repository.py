@@ -19,7 +19,7 @@ UP_TO_FIT = ["load", "standardise", "elbow", "fit"]
 ELSEWHERE = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
 
 
-def _attempt(project: Project, *command: str) -> subprocess.CompletedProcess[str]:
+def attempt(project: Project, *command: str) -> subprocess.CompletedProcess[str]:
     if not shutil.which("git"):
         raise UserError("git is not installed, and DVC needs it. Install git and run this again.")
     environment = {key: value for key, value in os.environ.items() if key not in ELSEWHERE}
@@ -28,22 +28,28 @@ def _attempt(project: Project, *command: str) -> subprocess.CompletedProcess[str
 
 
 def run(project: Project, *command: str) -> str:
-    done = _attempt(project, *command)
+    done = attempt(project, *command)
     if done.returncode:
         raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip()}")
     return done.stdout
 
 
-def start(project: Project, inputs: list[str]) -> None:
+def first_commit(project: Project, inputs: list[str]) -> None:
     """The user's files go to DVC and the rest to git, where experiments need a first commit."""
-    run(project, "git", "init", "--quiet")
-    if inputs:
-        run(project, sys.executable, "-m", "dvc", "add", *inputs)
+    if untracked := [path for path in inputs if not (project.root / f"{path}.dvc").exists()]:
+        run(project, sys.executable, "-m", "dvc", "add", *untracked)
     run(project, "git", "add", "--all")
     author = []
-    if _attempt(project, "git", "var", "GIT_COMMITTER_IDENT").returncode:
+    if attempt(project, "git", "var", "GIT_COMMITTER_IDENT").returncode:
         author = ["-c", "user.name=elbowroom init", "-c", "user.email="]
     run(project, "git", *author, "commit", "--quiet", "--message", "Start the segmentation project")
+
+
+def config(project: Project, level: str) -> Any:
+    """To be edited within `with`."""
+    from dvc.config import Config
+
+    return Config(str(project.root / ".dvc")).edit(level)
 
 
 @contextmanager
@@ -58,7 +64,7 @@ def current_results(project: Project) -> Iterator[tuple[Any, Model]]:
         with Repo(str(project.root)) as repo, lock_repo(repo):
             stale = repo.status(UP_TO_FIT)
             # Pinning itself changes the baseline, but not the segments.
-            if pinned and pinned.pin == baseline.pin_of(model):
+            if pinned and pinned.pin == model.version:
                 only_the_pin = [{"changed deps": {str(project.baseline): "modified"}}]
                 stale = {stage: why for stage, why in stale.items() if why != only_the_pin}
             if stale:

@@ -45,8 +45,8 @@ def render(template: str, example: bool = False, own_code: bool = False) -> str:
 
 
 @contextmanager
-def new_folder(given: Path, data: object) -> Iterator[Project]:
-    """An empty project, of which nothing is left if the work on it fails."""
+def new_folder(given: Path, data: object, example: bool = False) -> Iterator[Project]:
+    """A project with the default parameters, of which nothing is left if the work on it fails."""
     folder = given.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{given} exists and is not empty. Name a new folder.")
@@ -55,6 +55,7 @@ def new_folder(given: Path, data: object) -> Iterator[Project]:
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        lay_out(Project(folder), example)
         yield Project(folder)
     except BaseException:
         for path in made[-1:] or folder.iterdir():
@@ -63,6 +64,8 @@ def new_folder(given: Path, data: object) -> Iterator[Project]:
 
 
 def copy_input(file: Path, project: Project) -> Path:
+    if file.parent == project.raw:
+        return file
     # DVC reads ${…} in a path as a parameter, and git reads some signs as patterns.
     signs = (sign for sign in file.resolve().name if sign.isprintable())
     name = "".join("_" if sign in '${}[]*?\\"' else sign for sign in signs)
@@ -81,15 +84,18 @@ def copy_sides(sides: list[Join], project: Project) -> list[Join]:
     return [replace(j, path=project.relative(copy_input(Path(j.path), project))) for j in sides]
 
 
-def finish(project: Project, config: Config | None) -> None:
-    """Write the files and make the first commit. Without parameters, it is the example."""
-    example = config is None
+def lay_out(project: Project, example: bool) -> None:
+    """All but the user's data and parameters, in a new git repository."""
     for name, template in (GENERATED | SEEDED | (EXAMPLE if example else {})).items():
         write_text(project.root / name, render(template, example))
     write_text(project.root / "requirements.txt", requirements.text(project.root))
+    write_text(project.params, render("params.yaml.j2"))
     write_text(project.baseline / ".gitkeep", "")
+    repository.run(project, "git", "init", "--quiet")
+
+
+def finish(project: Project, config: Config | None) -> None:
+    """Write the parameters and make the first commit. Without any, it is the example."""
     if config:
         params.write(project.params, config, render("params.yaml.j2"))
-    else:
-        write_text(project.params, render("params.yaml.j2"))
-    repository.start(project, config.data.inputs if config else [])
+    repository.first_commit(project, config.data.inputs if config else [])

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from elbowroom.config import Config, Data, Join
 from elbowroom.errors import UserError
 from elbowroom.job import start
-from elbowroom.project import scaffold
+from elbowroom.project import scaffold, warehouse
 from elbowroom.project.commands.options import with_reading
 from elbowroom.project.paths import Project
 
@@ -36,7 +36,11 @@ def _adopt(file: Path, project: Project, arguments: argparse.Namespace) -> Confi
 
 
 def run(arguments: argparse.Namespace) -> None:
-    folder, file = arguments.folder, arguments.data
-    with scaffold.new_folder(folder, file) as project:
+    folder, file, url = arguments.folder, arguments.data, arguments.db
+    if bool(url) != bool(arguments.sql) or (url and file):
+        raise UserError("Give either --data, or both --db and --sql.")
+    with scaffold.new_folder(folder, file, example=not (file or url)) as project:
+        if url:
+            file = warehouse.snapshot(project, url, arguments.sql)
         scaffold.finish(project, _adopt(file, project, arguments) if file else None)
     print(f"\nMade the project. Check params.yaml, then run `dvc repro` in {folder}.")

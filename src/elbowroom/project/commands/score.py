@@ -1,13 +1,14 @@
 """`elbowroom score`: assign customers with the saved model."""
 
 import argparse
+from datetime import date
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from elbowroom.data.export import export
 from elbowroom.errors import counted
-from elbowroom.job import score
+from elbowroom.job import crm, score
 from elbowroom.model.stored import open_model
 from elbowroom.project import baseline, params, version
 from elbowroom.project.commands.options import check_out, with_reading
@@ -23,8 +24,9 @@ def run(arguments: argparse.Namespace) -> None:
         data = replace(data, encoding=None, sheet=None)  # these describe one file
     data = with_reading(replace(data, path=str(file)), arguments)
     with project.workspace("score") as work:
-        dataset = score.read_like(model, data, work, arguments.as_of)
-        export(out, score.scores(model, dataset, work))
+        dataset = score.read_like(model, data, work, arguments.as_of, valued=arguments.full)
+        scores = score.scores(model, dataset, work)
+        export(out, crm.full(scores, model, dataset, date.today()) if arguments.full else scores)
         drift = score.drift_of(model, dataset, work)
     print(f"Scored {counted(dataset.rows, 'customer')} into {out}.")
     for said in filter(None, [dataset.books, *dataset.notices, drift, version.mismatch(project)]):
