@@ -8,7 +8,7 @@ repro: .venv/ready
 	.venv/bin/dvc repro
 
 test: .venv/ready-dev
-	.venv/bin/python -m pytest -q -n 2
+	.venv/bin/python -m pytest -q -rs -n 2 --dist loadgroup
 
 lint: .venv/ready-dev
 	.venv/bin/ruff check .
