@@ -79,7 +79,7 @@ def test_invoice_lines_are_recognised(tmp_path):
     data = proposed(tmp_path / "x.csv", tmp_path)
     assert (data["id"], data["features"], data["lines"]) == (
         "CustomerID",
-        [],
+        ["recency", "frequency", "monetary"],
         LINES | {"invoice": "InvoiceNo"},
     )
 
@@ -128,7 +128,7 @@ def rows(header, line, count=40):
             {
                 "id": "Company",
                 "lines": {"amount": ["Line Total"], "date": "Date"},
-                "describe": ["Land"],
+                "describe": ["Land", "tenure", "average_order_value"],
             },
         ),
     ],

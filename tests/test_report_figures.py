@@ -50,7 +50,7 @@ def test_the_overview(textbook):
     share = found.segments.share[trusted].sum()
     assert f"Only {sum(trusted)} of the 5 segments, with {share:.1%}" in page.part("kind").text
     assert not re.search(
-        r"(?i)\bk\b|silhouette|stabil|SSE|standardise|\.yaml", page.part("overview").text
+        r"(?i)\bk\b|silhouette|stabil|\bSSE\b|standardise|\.yaml", page.part("overview").text
     )
 
 
