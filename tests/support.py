@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from numpy._core._multiarray_umath import __cpu_dispatch__
 from ruamel.yaml import YAML
 
 from elbowroom.config import Data
@@ -30,6 +31,11 @@ CASES = DATA / "cases"
 OUTSIDE = ROOT.parent / "shared"
 FEATURES = ["Fresh", "Milk", "Grocery", "Frozen", "Detergents_Paper", "Delicassen"]
 FIVE = stages.NAMES[:5]
+OTHER_CPU = {
+    "NUMBA_CPU_NAME": "generic",
+    "NPY_DISABLE_CPU_FEATURES": " ".join(__cpu_dispatch__),
+    "OPENBLAS_CORETYPE": "Nehalem",
+}
 
 needs_outside_files = pytest.mark.skipif(
     not OUTSIDE.exists(), reason="needs files that may not be redistributed"

@@ -3,8 +3,7 @@
 import sys
 
 import pytest
-from numpy._core._multiarray_umath import __cpu_dispatch__
-from support import FEATURES, paths, spenders, wholesale
+from support import FEATURES, OTHER_CPU, paths, spenders, wholesale
 
 from elbowroom.project import stages
 
@@ -42,12 +41,7 @@ def test_same_bytes(project, monkeypatch, case):
     results, files = project.run(*stages.NAMES).results(), every_file()
     segments = project.assignments().sort_index()
 
-    other_cpu = {
-        "NUMBA_CPU_NAME": "generic",
-        "NPY_DISABLE_CPU_FEATURES": " ".join(__cpu_dispatch__),
-        "OPENBLAS_CORETYPE": "Nehalem",
-    }
-    project.shell(sys.executable, "-c", ALL, ELBOWROOM_THREADS="2", **other_cpu)
+    project.shell(sys.executable, "-c", ALL, ELBOWROOM_THREADS="2", **OTHER_CPU)
     assert project.results() == results
     assert [file for file, content in every_file().items() if files[file] != content] == []
     assert project.folder / paths.report in files

@@ -97,3 +97,9 @@ def digest(files: list[Path]) -> str:
         with path.open("rb") as file:
             hashlib.file_digest(file, lambda: running)
     return running.hexdigest()
+
+
+def unix_line_ends(path: Path) -> None:
+    """As git will store it. On Windows, DVC writes its files with CRLF, and hashes them so."""
+    if b"\r\n" in path.read_bytes():
+        write_text(path, path.read_text("utf-8"))

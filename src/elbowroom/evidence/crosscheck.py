@@ -80,7 +80,9 @@ def fits(sample: Sample, k: int, settings: Settings) -> list[Array]:
     """The centres that scikit-learn's k-means++ and mini-batch find."""
     options = {"n_init": settings.n_init, "random_state": settings.seed % 2**32}
     peers = KMeans(k, **options), MiniBatchKMeans(k, **options)
-    return [peer.fit(sample.rows, sample_weight=sample.weights).cluster_centers_ for peer in peers]
+    # Else BLAS would decide their ties, and not alike on each CPU.
+    rows = sample.rows + CLOSE * np.random.RandomState(0).random_sample(sample.rows.shape)
+    return [peer.fit(rows, sample_weight=sample.weights).cluster_centers_ for peer in peers]
 
 
 @dataclass(frozen=True)
@@ -99,5 +101,5 @@ def crosscheck(rows: Table, curve: Curve, settings: Settings, work: Workspace) -
             ours = best.centres if sample.whole else solver.solve(k).centres
             verdicts.update(compare_runs(sample, k, settings))
             sse = [sample.table.sse(centres) for centres in [ours, *fits(sample, k, settings)]]
-            errors.append([k, *(float(f"{value:.7g}") for value in sse)])
+            errors.append([k, *(float(f"{round(value, 9):.7g}") for value in sse)])
     return Crosscheck(verdicts, errors, None if sample.whole else len(sample.rows))

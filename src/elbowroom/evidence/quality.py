@@ -87,6 +87,5 @@ def judge(
         gaps.between(spread, c, best.sizes) for c, best in zip(centres, solutions, strict=True)
     ]
     found = zip(solutions, labels, widths, overlaps, between, strict=True)
-    return [_quality(*each, sample.weights) for each in found], None if sample.whole else len(
-        labels[0]
-    )
+    sampled = None if sample.whole else len(sample.rows)
+    return [_quality(*each, sample.weights) for each in found], sampled

@@ -8,7 +8,7 @@ from elbowroom.arrays import Array
 from elbowroom.history.overlap import cross, jaccard
 from elbowroom.kmeans.block import nearest
 from elbowroom.kmeans.sample import Sample
-from elbowroom.kmeans.search import Search
+from elbowroom.kmeans.search import descend, reduce_to
 from elbowroom.kmeans.seeding import plus_plus
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
@@ -20,14 +20,20 @@ DRAWN = 0.632  # of the customers, in a bootstrap resample: 1 - 1/e
 WORTH_THREADS = 10_000  # cells
 
 
-def _refit(resample: Sample, centres: Array, rng: Random) -> Array:
+def _fresh(resample: Sample, k: int, number: int) -> list[Array]:
+    """Starts of twice k centres. For a smaller k, their first ones are such starts too."""
+    count, first = min(len(resample.rows), 2 * k), number * FRESH_STARTS
+    return [plus_plus(resample, count, Random(first + i)) for i in range(FRESH_STARTS)]
+
+
+def _refit(resample: Sample, centres: Array, fresh: list[Array]) -> Array:
     """The best of today's centres and fresh starts; the first alone would flatter the segments."""
-    n = len(resample.rows)
-    k = min(len(centres), n)
-    starts = [centres] + [plus_plus(resample, min(n, 2 * k), rng) for _ in range(FRESH_STARTS)]
-    return min(
-        Search(resample, k, MAX_ITER).grow(starts, best=0), key=lambda trial: trial.sse
-    ).centres
+    k = min(len(centres), len(resample.rows))
+    if k == 1:
+        return centres[:1]
+    starts = [centres, *(start[: 2 * k] for start in fresh)]
+    trials = (descend(resample, reduce_to(resample, start, k), MAX_ITER) for start in starts)
+    return min(trials, key=lambda trial: trial.sse).centres
 
 
 def stabilities(
@@ -39,15 +45,14 @@ def stabilities(
     def overlaps(number: int) -> list[Array]:
         # RandomState's stream is frozen, unlike that of NumPy's newer generators.
         drawn = np.random.RandomState(number).multinomial(int(seen.sum()), seen / seen.sum())
-        kept, rng = drawn > 0, Random(number)
+        kept = drawn > 0
         resample = Sample(sample.rows[kept], (sample.weights / seen * drawn)[kept], False)
         # Hennig counts each drawn customer once.
-        present = (sample.weights * np.where(seen > 1, np.minimum(1, DRAWN * drawn / seen), 1))[
-            kept
-        ]
-        found = []
+        once = np.where(seen > 1, np.minimum(1, DRAWN * drawn / seen), 1)
+        present = (sample.weights * once)[kept]
+        found, fresh = [], _fresh(resample, max(map(len, solutions)), number)
         for centres, before in zip(solutions, labels, strict=True):
-            after = nearest(resample.rows, _refit(resample, centres, rng))[0]
+            after = nearest(resample.rows, _refit(resample, centres, fresh))[0]
             shared = cross(before[kept], after, (len(centres), len(centres)), present)
             found.append(np.where(shared.any(axis=1), jaccard(shared).max(axis=1), np.nan))
         return found

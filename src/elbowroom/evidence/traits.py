@@ -43,6 +43,7 @@ class Trait:
 
 def spoken(name: str) -> str:
     """NumWebVisits and WEB_VISITS become plain words; VIP and iPhone stay."""
+    name = re.sub(r"(?<=\S) *\((\d+ ?- ?\d+|k?[$€£%]|[$€£]k)\)$", "", name)  # a scale or a unit
     text = name.lower() if name.isupper() and len(name) > 4 else name
     parts = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_,]", " ", text).split()
     text = " ".join(part.lower() if part.istitle() else part for part in parts)

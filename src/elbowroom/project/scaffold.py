@@ -1,6 +1,7 @@
 """Making a new project from the template."""
 
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,7 +42,9 @@ def render(template: str, example: bool = False, own_code: bool = False) -> str:
         keep_trailing_newline=True,
     )
     values = {"example": example, "own_code": own_code, "version": __version__}
-    return environment.get_template(template).render(values)
+    # The pins may not install under another Python.
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return environment.get_template(template).render(values, python=python)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from elbowroom.project import baseline
 from elbowroom.project.paths import Project
 from elbowroom.project.repository import current_results
 from elbowroom.project.results import open_dataset
-from elbowroom.storage import atomic, digest, remove
+from elbowroom.storage import atomic, digest, remove, unix_line_ends
 
 LONGEST_NAME = 80
 
@@ -109,6 +109,7 @@ def _track(project: Project, repo: Any, pin: str) -> None:
     stage.add_outs(relink=False)
     with atomic(tracker) as temporary:
         dump_yaml(temporary, stage.dumpd())
+        unix_line_ends(temporary)
 
 
 def _keep_only_the_current_pin(project: Project) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import re
 from pathlib import Path
 
 from elbowroom import __version__
@@ -11,6 +12,7 @@ from elbowroom.project.paths import Project
 from elbowroom.storage import remove, write_text
 
 REQUIREMENTS = "requirements.txt"
+PYTHON = r'python-version: "[\d.]+"'
 LISTS = (".gitignore", ".gitattributes", ".dvcignore")  # to which users add lines
 
 
@@ -60,7 +62,7 @@ def _rewritten(project: Project, name: str, new: str) -> str:
     commits = repository.run(project, "git", "log", "--format=%h", "--", name).split()
     if name == scaffold.WORKFLOW and len(commits) > 1 and old != new:
         print(f"{name} is kept, since it has been changed, as for a remote's credentials.")
-        return old
+        return re.sub(PYTHON, re.findall(PYTHON, new)[0], old)
     return new
 
 

@@ -6,7 +6,7 @@ from elbowroom.config import Config
 from elbowroom.data.loading import load, open_table
 from elbowroom.errors import UserError, counted
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.project import baseline
+from elbowroom.project import baseline, inputs
 from elbowroom.project.paths import Project
 from elbowroom.storage import atomic
 
@@ -28,8 +28,7 @@ def run(config: Config, project: Project, work: Workspace) -> None:
         raise UserError(f"{error}\n{KEEP_EDITS.format(data.path)}") from None
     print(f"Loaded {counted(len(dataset.features), 'feature')} from {dataset.source}.")
     print(dataset.books, *dataset.notices, sep="\n")
-    for join in data.join:
-        if not Path(join.path).resolve().is_relative_to(project.raw.resolve()):
-            print(f"Warning: DVC does not see changes to {join.path}. Move it to data/raw.")
+    for notice in inputs.settle(project, data):
+        print(notice)
     if dataset.books.left_out:
         print(f"{project.relative(project.dropped)} lists the rows left out.")

@@ -54,7 +54,7 @@ class Workbook(Sheet):
             # Given no path, calamine goes by the content: exports often have the wrong ending.
             with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
                 self.sheet = self._choose(path, book, sheet, wanted)
-            self.name = f"{path}, sheet {quoted(self.sheet.name)}"
+            self.name = f"{path.as_posix()}, sheet {quoted(self.sheet.name)}"
             formulas.check(path, self.sheet.name, self.name)
             self.padded = padding.formats(path, self.sheet.name)
         except DAMAGE:

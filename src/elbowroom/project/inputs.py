@@ -1,0 +1,35 @@
+"""The folder data/raw, which DVC hashes whole, since dvc.yaml cannot list the side tables."""
+
+from pathlib import Path
+
+from elbowroom.config import Data
+from elbowroom.notices import Notice, warning
+from elbowroom.project.paths import Project
+from elbowroom.storage import unix_line_ends
+
+IN_GIT = (".dvc", ".md")
+IGNORED = (".", "~$", "Thumbs.db", "desktop.ini")  # how the names begin; see .dvcignore
+
+
+def _is_stray(path: Path, data: Data) -> bool:
+    known = path.suffix in IN_GIT or path.name.startswith(IGNORED) or Path(f"{path}.dvc").exists()
+    return not known and not any(Path(own).is_relative_to(path) for own in data.inputs)
+
+
+def settle(project: Project, data: Data) -> list[Notice]:
+    """Make the folder what a clone will have, and name what a clone would lack."""
+    for tracker in project.raw.rglob("*.dvc"):
+        unix_line_ends(tracker)
+    notices = [
+        warning(f"DVC does not see changes to {join.path}.", "Move it to data/raw.")
+        for join in data.join
+        if not Path(join.path).resolve().is_relative_to(project.raw.resolve())
+    ]
+    return notices + [
+        warning(
+            f"{project.relative(path)} is no input, and CI's dvc.lock will differ without it.",
+            "Move it elsewhere, or run `dvc add` on it.",
+        )
+        for path in sorted(project.raw.glob("*"))
+        if _is_stray(path, data)
+    ]
