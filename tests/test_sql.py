@@ -12,7 +12,7 @@ import sqlglot
 from databases import DIALECTS, POSTGRES, needs_postgres, run, to_postgres
 from msgspec.structs import replace
 from support import FEATURES, OUTSIDE, Project, needs_outside_files, paths, shell, wholesale
-from test_auto import EVERY_KIND, survey
+from test_auto import EVERY_KIND, answers_in_words, survey
 from test_exports import orders
 
 import elbowroom
@@ -136,6 +136,30 @@ def test_invoice_lines(lines, features, dialect):
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
+def test_untidy_lines(dialect):
+    lines = shop().assign(Date=lambda own: own.Date.dt.strftime("%Y-%m-%dT22:37:00-05:00"))
+    given = {"amount": "Amount", "category": "Dept", "skip": {"Status": "Cancelled"}}
+    found = elbowroom.segment(lines, id="Customer", lines=given, features=[], **QUICK)
+    lines.loc[::30, "Customer"] += " "
+    lines["Dept"], lines["Status"] = lines.Dept + "\xa0", lines.Status + "\t"
+    agrees(found, lines, dialect)
+    agrees(found, lines, dialect, as_of="2026-04-15")
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_scales_decimal_codes_and_repeated_ids(dialect):
+    table = answers_in_words()[1].assign(Store=np.arange(400) % 3, Id=np.arange(400) + 7000)
+    columns = {"Store": {"kind": "category", "weight": 3}}
+    found = elbowroom.segment(table, id="Id", features=[*"ABC", "Store"], columns=columns, **QUICK)
+    table.loc[::9, "A"], table.loc[::11, "B"] = None, "Unseen"
+    agrees(found, table.assign(Store=table.Store.map("{:.2f}".format)), dialect, found.score(table))
+    twice = run(dialect, found.to_sql("customers", dialect), pd.concat([table, table[:1]]))
+    assert twice.Id[twice.segment.isna()].tolist() == [7000, 7000]
+    with pytest.raises(elbowroom.UserError, match="this model has none"):
+        found.to_sql("customers", dialect, as_of="2026-01-01")
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
 @pytest.mark.parametrize("transform", ["none", "log1p", "share", "auto"])
 def test_odd_names_stay_text_and_refused_rows_get_null(transform, dialect):
     table = (
@@ -149,8 +173,9 @@ def test_odd_names_stay_text_and_refused_rows_get_null(transform, dialect):
     table.loc[0, ODD[0]], table.loc[1, ODD[0]], table.loc[2, "Customer"] = None, np.inf, None
     table.loc[3, ODD[0]], table.loc[4, ODD] = -0.5, 0
     refused = {"log1p": [3], "share": [3, 4]}.get(transform, [])
-    segments = run(dialect, found.to_sql("customers", dialect), table).segment
-    assert np.flatnonzero(segments.isna()).tolist() == [0, 1, 2, *refused]
+    placed = run(dialect, found.to_sql("customers", dialect), table).dropna(subset="segment")
+    assert np.flatnonzero(~table.Customer.isin(placed.Customer)).tolist() == [0, 1, 2, *refused]
+    assert len(placed) == len(table) - 3 - len(refused)
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -164,7 +189,7 @@ def test_the_command_and_its_messages(project):
     project.use(wholesale(ids=True), id="Customer").set(elbow={"k_max": 1}).run()
     query = project.shell("elbowroom", "sql", "--table", "customers", "--dialect", "DuckDB")
     assert (
-        run("duckdb", query, wholesale(ids=True)).segment.tolist()
+        run("duckdb", query, wholesale(ids=True)).sort_values("Customer").segment.tolist()
         == project.assignments().segment.tolist()
     )
     assert '"x; DROP TABLE y"' in project.shell(
@@ -199,9 +224,8 @@ def test_from_a_database_to_a_report_and_a_refresh(tmp_path):
     name, table = f"customers_{os.getpid()}", wholesale(ids=True)
     with psycopg.connect(POSTGRES, autocommit=True) as db:
         to_postgres(db, name, table, "TABLE")
-        said = shell(
-            tmp_path, "elbowroom", "init", "p", "--db", POSTGRES, "--sql", f"SELECT * FROM {name}"
-        )
+        query = f"""SELECT * FROM {name} WHERE "Customer" LIKE 'C%'"""
+        said = shell(tmp_path, "elbowroom", "init", "p", "--db", POSTGRES, "--sql", query)
         project = Project(tmp_path / "p")
         said += project.set(elbow={"k_max": 1}).shell("dvc", "repro")
         assert "440 customers" in (project.folder / paths.report).read_text("utf-8")

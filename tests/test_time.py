@@ -198,3 +198,21 @@ def test_two_half_years_of_real_lines(tmp_path, monkeypatch, make, year):
     assert outlook[["came_back", "spent", "spent_high"]].to_numpy() == pytest.approx(
         expected.loc[outlook.customers].to_numpy(), abs=1e-5
     )
+
+
+def test_a_join_without_any_match_and_a_day_past_the_file_are_warnings(project, capsys):
+    (project.folder / "products.csv").write_text("Product,Dept\nQ1,X\nQ2,Y\n")
+    project.load(orders(), join=[{"path": "products.csv", "key": "Product"}], **DATA)
+    assert "Warning: No row has a match in products.csv" in capsys.readouterr().out
+    found = elbowroom.segment(orders(), k=2, k_max=1, quiet=True)
+    later = orders().Date.max() + pd.Timedelta(days=20)
+    with pytest.warns(UserWarning) as said:
+        found.score(orders(), as_of=later)
+    assert f"but the period runs to {later.date()}" in str(said[0].message)
+
+
+def test_a_refund_under_its_sales_number_is_a_total_of_its_own(project):
+    text = "Customer,Order,Total\nA,1,50\nA,1,50\nA,1,-20\nA,1,-20\nB,2,7\n"
+    lines = {"amount": "Total", "invoice": "Order", "amount_per": "invoice"}
+    found = project.load(text, id="Customer", features=[], lines=lines)
+    assert found.monetary.to_dict() == {"A": 30, "B": 7}

@@ -13,6 +13,13 @@ from elbowroom.errors import UserError
 from elbowroom.project import stages
 
 
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"write {text!r} as YYYY-MM-DD") from None
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="elbowroom", description="Customer segmentation as a DVC pipeline."
@@ -51,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     for dated in score, sql:
         dated.add_argument(
             "--as-of",
-            type=date.fromisoformat,
+            type=_day,
             metavar="YYYY-MM-DD",
             help="the last day that counts",
         )

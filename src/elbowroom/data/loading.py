@@ -24,7 +24,7 @@ from elbowroom.data.lines.snapshots import Snapshot, snapshots
 from elbowroom.data.lines.window import Every
 from elbowroom.data.plan import asked, plan
 from elbowroom.errors import UserError, counted
-from elbowroom.notices import Notice, note
+from elbowroom.notices import Notice, note, warning
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
@@ -55,13 +55,16 @@ def open_table(data: Data, work: Workspace, sparing: bool = False) -> Source:
 
 def _unmatched(converted: list[Converted], reasons: list[Array]) -> list[Notice]:
     counts = Counter[str]()
-    for item, why in zip(converted, reasons, strict=True):
-        considered = np.isin(why, [Reason.KEPT, Reason.EMPTY_CELLS])
-        counts.update(
-            {path: int((rows & considered).sum()) for path, rows in item.unmatched.items()}
-        )
+    considered = [np.isin(why, [Reason.KEPT, Reason.EMPTY_CELLS]) for why in reasons]
+    for item, own in zip(converted, considered, strict=True):
+        counts.update({path: int((rows & own).sum()) for path, rows in item.unmatched.items()})
+    rows = sum(int(own.sum()) for own in considered)
+    remedy = "Check that its key is spelled as in the main table, leading zeros included."
     return [
-        note(f"Joined {path}: {counted(n, 'row')} without a match.") for path, n in counts.items()
+        warning(f"No row has a match in {path}.", remedy)
+        if n == rows
+        else note(f"Joined {path}: {counted(n, 'row')} without a match.")
+        for path, n in counts.items()
     ]
 
 

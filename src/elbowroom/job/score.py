@@ -11,7 +11,6 @@ from elbowroom.config import Data
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.loading import load, open_table
 from elbowroom.data.parts import Part
-from elbowroom.errors import UserError
 from elbowroom.features.blocks import sample_of
 from elbowroom.model import drift
 from elbowroom.model.assign import BORDERLINE, assign
@@ -40,10 +39,7 @@ def open_like(
 def read_like(
     model: Model, data: Data, work: Workspace, as_of: date | None = None, valued: bool = False
 ) -> Dataset:
-    if as_of and model.learned.last_day is None:
-        raise UserError(
-            "--as-of is the day that dates count from, and this model has none. Remove it."
-        )
+    model.check_as_of(as_of)
     return load(
         *open_like(model, data, work, valued), work.folder(), work, known=model.learned, as_of=as_of
     )

@@ -1,8 +1,11 @@
 """The fitted model: all that scoring needs."""
 
+from datetime import date
+
 from elbowroom.config import Lines, Missing
 from elbowroom.data.dataset import Learned
 from elbowroom.data.fields import Field
+from elbowroom.errors import UserError
 from elbowroom.features.encoder import Encoder
 from elbowroom.records import Record
 
@@ -55,3 +58,9 @@ class Model(Record, frozen=True):
     def order(self) -> list[int]:
         """The centres' places, by segment number."""
         return sorted(range(self.k), key=self.numbers.__getitem__)
+
+    def check_as_of(self, as_of: date | None) -> None:
+        if as_of and self.learned.last_day is None:
+            raise UserError(
+                "--as-of is the day that dates count from, and this model has none. Remove it."
+            )

@@ -1,8 +1,10 @@
 """Taking a snapshot of a query, which is DVC's job."""
 
+import re
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from elbowroom.errors import UserError
 from elbowroom.project import repository
@@ -19,8 +21,8 @@ DRIVERS = {
 }
 
 
-def _check(url: str) -> str | None:
-    """Gives the password, so that no message repeats it."""
+def _engine(url: str) -> Any:
+    """It loads the driver, and connects to nothing."""
     if not find_spec("sqlalchemy"):
         raise UserError("DVC reads databases through SQLAlchemy. Run: pip install sqlalchemy")
     from sqlalchemy import create_engine, make_url
@@ -33,17 +35,20 @@ def _check(url: str) -> str | None:
             "--db is no database URL. Use one like postgresql://user@host/name."
         ) from None
     try:
-        create_engine(parsed)  # loads the driver, and connects to nothing
+        return create_engine(parsed)
     except (ImportError, NoSuchModuleError) as error:
         package = DRIVERS.get(parsed.drivername) or getattr(error, "name", None)
         remedy = f'Run: pip install "{package}"' if package else "Install its SQLAlchemy dialect."
         raise UserError(f"There is no driver for {parsed.drivername}. {remedy}") from None
-    return parsed.password
 
 
 def snapshot(project: Project, url: str, query: str) -> Path:
     """The URL goes to .dvc/config.local, which git ignores."""
-    password, path = _check(url), project.raw / SNAPSHOT
+    url = re.sub("^postgres://", "postgresql://", url)  # as hosting services write it
+    engine, path = _engine(url), project.raw / SNAPSHOT
+    password = engine.url.password
+    if engine.dialect.paramstyle in ("format", "pyformat"):
+        query = query.replace("%", "%%")  # DVC hands it to the driver, which takes % for a blank
     path.parent.mkdir(parents=True, exist_ok=True)
     with repository.config(project, "local") as local:
         local["db"] = {CONNECTION: {"url": url}}

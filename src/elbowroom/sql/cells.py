@@ -1,5 +1,8 @@
 """Reading a table's cells in SQL, as `read/` and `data/` read a file's."""
 
+import re
+from decimal import Decimal
+
 from sqlglot import exp
 
 from elbowroom.config import ANY_VALUE
@@ -9,6 +12,8 @@ from elbowroom.read.figures import LARGEST
 from elbowroom.read.names import name_key
 
 TABLE = "input"  # the alias of the user's table; SQLite takes an unknown bare name for a text
+SPACES = "' ' || chr(9) || chr(10) || chr(13) || chr(160)"
+SCALES = range(1, 11)  # decimals with which a NUMERIC column may spell a code
 BLANKS = "('', '-', 'NULL', 'null', '\\N', 'NaN', 'nan', 'N/A', 'n/a', '#N/A')"
 
 
@@ -26,7 +31,7 @@ def cell(column: str) -> str:
 
 def text(column: str) -> str:
     """NULL where it is empty."""
-    trimmed = f"trim(CAST({cell(column)} AS TEXT))"
+    trimmed = f"trim(CAST({cell(column)} AS TEXT), {SPACES})"
     return f"CASE WHEN {trimmed} NOT IN {BLANKS} THEN {trimmed} END"
 
 
@@ -55,8 +60,9 @@ def keys(spellings: list[str]) -> str:
         bare = spelling.replace(" ", "").replace("_", "")
         found |= {name_key(spelling), bare.lower()}
         found |= {form.encode().lower().decode() for form in (bare, bare.upper(), bare.title())}
-        if bare.isdecimal():
-            found.add(f"{bare}.0")
+        if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", bare):
+            padded = (f"{Decimal(bare):.{scale}f}" for scale in SCALES)
+            found |= {form for form in padded if Decimal(form) == Decimal(bare)}
     return f"({', '.join(map(literal, sorted(found)))})"
 
 

@@ -38,6 +38,7 @@ def steps(model: Model, table: str, as_of: int | None) -> Steps:
     if model.id:
         id_ = cells.cell(model.id)
         readable.append(f"{cells.text(model.id)} IS NOT NULL")
+        readable.append(f"count(*) OVER (PARTITION BY {cells.text(model.id)}) = 1")
     if model.missing in ("median", "drop"):  # a row without any figure is no customer
         readable.append(f"({' OR '.join(filled)})")
     checks = " AND ".join(check for check in readable if check != "TRUE") or "TRUE"

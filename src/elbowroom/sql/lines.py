@@ -17,9 +17,12 @@ def _cells(model: Model, lines: Lines, table: str) -> str:
     """The columns of a converted part."""
     assert model.id
     learned, nameless = model.learned, f"{cells.text(model.id)} IS NULL"
+    # Of an id's spellings with and without spaces, the shortest stands for all, in its own type.
+    id_ = cells.cell(model.id)
+    length = f"length(CAST({id_} AS TEXT))"
     numbers = [name for name in [*lines.amount, lines.refunded, lines.discount] if name]
     columns = {
-        "id": cells.cell(model.id),
+        "id": f"first_value({id_}) OVER (PARTITION BY {cells.text(model.id)} ORDER BY {length})",
         "reason": f"CASE WHEN {nameless} THEN {Reason.NO_CUSTOMER} ELSE {Reason.KEPT} END",
         "position": "0",
         "in_currency": cells.is_in_currency(learned.currency_column, learned.currency),

@@ -77,6 +77,7 @@ def select(model: Model, table: str, dialect: str, as_of: date | None = None) ->
         raise UserError(
             f"{quoted(dialect)} is no known dialect. Use one of: {', '.join(DIALECTS)}."
         )
+    model.check_as_of(as_of)
     day = day_of(as_of) if as_of else None
     if model.lines:
         steps = lines.steps(model, model.lines, PLACEHOLDER, day)
@@ -96,6 +97,9 @@ def select(model: Model, table: str, dialect: str, as_of: date | None = None) ->
     for found in list(query.find_all(exp.Table)):
         if found.name == PLACEHOLDER:
             found.replace(_table(table, dialect).as_(cells.TABLE, table=True))
+    for cast in list(query.find_all(exp.Cast)) if dialect == "sqlite" else []:
+        if cast.is_type("date"):  # else a time with an offset moves to its day in UTC
+            cast.set("this", exp.func("substr", cast.this, 1, len("2026-12-31")))
     for step in query.find_all(exp.CTE):
         if dialect in INLINING and step.alias in REUSED:
             step.set("materialized", True)

@@ -17,6 +17,7 @@ from elbowroom.read.source import PART_ROWS
 MILLIONTHS = 10**6  # amounts are added as integers, so that the order of the lines has no say
 LARGEST_AMOUNT = 9e12
 LEAST_INVOICES = 5  # of several lines, whose amounts can show that they are totals
+INVOICE = "trim(CAST(id AS TEXT)), invoice"  # two customers may share a number
 FIRST_LINES = 2000  # a quick look at these settles most files
 
 
@@ -35,7 +36,7 @@ def holds_totals(db: Connection, lines: Lines) -> bool:
             SELECT min(cell) AS low, max(cell) AS high
             FROM (SELECT id, invoice, {_cell(0, None)} AS cell FROM {source}
                   WHERE reason = {Reason.KEPT} AND invoice IS NOT NULL)
-            GROUP BY id, invoice HAVING count(*) > 1)"""
+            GROUP BY {INVOICE} HAVING count(*) > 1)"""
         return list(db.rows(query)[0])
 
     if invoices(f"(FROM customers LIMIT {FIRST_LINES})")[1]:
@@ -49,7 +50,7 @@ def _skipped(lines: Lines) -> str:
     if not lines.invoice:
         return "skip"
     # Shops write an order's status on its first line only.
-    others = "min(CASE WHEN skip THEN 1 WHEN NOT skip THEN 0 END) OVER (PARTITION BY id, invoice)"
+    others = f"min(CASE WHEN skip THEN 1 WHEN NOT skip THEN 0 END) OVER (PARTITION BY {INVOICE})"
     return f"coalesce(skip, {others} = 1 AND invoice IS NOT NULL)"
 
 
@@ -94,7 +95,7 @@ def select(lines: Lines, learned: Learned, source: str, cells: list[str], whole:
         order = ["reason", "coalesce(skip, FALSE)"] if lines.skip else ["reason"]
         order += ["abs(money) DESC NULLS LAST", *(["day"] if lines.date else []), "position"]
         # A refund that carries its sale's number is a total of its own.
-        invoice = f"id, invoice, coalesce({refund}, FALSE)"
+        invoice = f"{INVOICE}, coalesce({refund}, FALSE)"
         again = f"row_number() OVER (PARTITION BY {invoice} ORDER BY {', '.join(order)}) > 1"
         verdicts[f"{Reason.SAME_INVOICE}"] = f"invoice IS NOT NULL AND {again}"
     verdicts[f"{Reason.EMPTY_CELLS}"] = (

@@ -48,7 +48,7 @@ class _Summer:
     days: Days | None
 
     def features(self, names: list[str], days: Days | None) -> list[str]:
-        parameter = "data.features (leave it empty for all that lines give)"
+        parameter = "data.features (with lines, other columns go in data.describe)"
         return chosen(measures.every(self.slots, days), names, self.job.source, parameter)
 
     def describing(self) -> list[tuple[Field, str]]:

@@ -62,7 +62,7 @@ def of(job: Load, lines: Lines, span: Period, days: list[int]) -> tuple[Window, 
             f"{has}, but none from {window}. Set {setting} to a day among them{longer}."
         )
     notices = []
-    if lines.until and not job.as_of and last > span.last + QUIET_DAYS:
+    if (lines.days if job.as_of else lines.until) and last > span.last + QUIET_DAYS:
         remedy = f"Export the later lines, or set {setting} to {date_of(span.last)}."
         notices.append(warning(f"{has}, but the period runs to {date_of(last)}.", remedy))
     return window, notices + other_length(window.days, job.known.days if job.known else None)

@@ -23,7 +23,7 @@ def run(config: Config, project: Project, work: Workspace) -> None:
             dataset = load(source, data, folder, work, kinds=kinds, dropped=project.dropped)
             dataset.save(folder)
     except UserError as error:
-        if not Path(f"{data.path}.dvc").exists():
+        if f"{data.path}, " not in str(error) or not Path(f"{data.path}.dvc").exists():
             raise
         raise UserError(f"{error}\n{KEEP_EDITS.format(data.path)}") from None
     print(f"Loaded {counted(len(dataset.features), 'feature')} from {dataset.source}.")
