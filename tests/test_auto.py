@@ -18,6 +18,7 @@ from elbowroom.errors import UserError
 from elbowroom.features import shaping
 
 QUICK = {"k_max": 4, "n_init": 2, "quiet": True}
+ZEROS = np.random.default_rng(1).random(1500)
 
 
 @pytest.mark.parametrize(("seed", "family"), [(0, "lognormal"), (1, "gamma"), (2, "lognormal")])
@@ -36,8 +37,10 @@ def test_planted_groups_among_whales(seed, family):
         lambda rng: rng.lognormal(size=(900, 2)) - 1,
         lambda rng: rng.integers(1, 6, (900, 2)),
         lambda rng: rng.choice(["yes", "no"], (900, 2)),
+        lambda rng: np.c_[rng.poisson(0.7, (2000, 2)), rng.lognormal(4, 0.6, 2000)],
+        lambda rng: np.c_[rng.uniform(18, 80, 1500), rng.lognormal(4, 1, 1500) * (ZEROS > 0.3)],
     ],
-    ids=["uniform", "normal", "gains and losses", "ratings", "answers"],
+    ids=["uniform", "normal", "gains and losses", "ratings", "answers", "counts", "zeros"],
 )
 def test_noise_is_never_natural(draw):
     table = pd.DataFrame(draw(np.random.default_rng(0))).add_prefix("q")
@@ -221,3 +224,36 @@ def test_real_files_give_usable_segments(name):
     assert (
         len(found) >= 3 and found.stability.min() >= 0.75 and found.share.between(0.03, 0.6).all()
     )
+
+
+def answers_in_words():
+    rng = np.random.default_rng(0)
+    usual = np.array([[5, 4, 1], [1, 2, 5], [4, 1, 4]])[rng.integers(3, size=400)]
+    ratings = pd.DataFrame(rng.normal(usual, 0.7).round().clip(1, 5), columns=list("ABC"))
+    words = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    return ratings, ratings.map(lambda rating: words[int(rating) - 1])
+
+
+def test_answers_in_words_are_ratings():
+    ratings, words = answers_in_words()
+    one, other = (elbowroom.segment(t, transform="none", **QUICK) for t in (ratings, words))
+    assert other.k == 3 and one.assignments.equals(other.assignments)
+    for segment, label in enumerate(other.segments.label):
+        question, answer = label.split(", ")[0].split(": ")
+        own = ratings[question][other.assignments.segment == segment]
+        assert set(words[question][ratings[question] == own.median()]) == {answer}
+
+
+def test_refunds_with_a_minus_are_large_where_they_are_lowest():
+    refunds = -np.r_[np.arange(200) % 7, 300 + np.arange(100)] - 0.5
+    found = elbowroom.segment(pd.DataFrame({"refunds_eur": refunds}), k=2, **QUICK)
+    assert found.segments.label.tolist() == ["Small refunds", "Large refunds"]
+
+
+def test_a_rounded_total_is_no_feature_and_scores_are_no_money():
+    rng = np.random.default_rng(0)
+    parts = pd.DataFrame(rng.lognormal(5, 0.8, (300, 3)).round(2), columns=list("abc"))
+    found = elbowroom.segment(parts.assign(d=parts.sum(axis=1).round()), **QUICK).params["data"]
+    assert found["features"] == found["value"] == list("abc")
+    scores = pd.DataFrame(rng.normal(50, 9, (300, 3)).round(1), columns=list("abc"))
+    assert elbowroom.segment(scores + [0, 0.5, 1], **QUICK).params["data"]["value"] == []

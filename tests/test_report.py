@@ -84,7 +84,7 @@ def test_layout_with_long_names(pages, browser):
         assert all(text in found["text"] for text in [*ODD, "<img src=x>", "<b>1"])
         if width == LAPTOP and k <= 6:
             assert found["overview"] <= 640  # what a browser leaves of 768
-        assert "these divisions come out the same each time." not in found["text"].lower()
+        assert "but they come out the same each time." not in found["text"].lower()
 
 
 def test_stays_small_with_many_features_and_segments(tmp_path):

@@ -112,6 +112,7 @@ def test_profiles(textbook):
         ["< 5", "5-9", "10+"],
         ["Low", "Medium", "High"],
         ["1", "2", "10"],
+        ["<$500", "$500-$1k", "$1k-$5k", "$10k+"],
         ["18-24", "65+", "Unknown"],
     ],
 )
@@ -219,3 +220,13 @@ def test_after_a_refresh_those_who_left_are_not_kept(project):
     assert (flows[0], flows[-1]) == (f"{kept} {kept / 269:.1%}", f"100 {100 / 269:.1%}")
     project.set(data={"id": None}).run(*FIVE, "advise", "evaluate", "report")
     assert 'id="flows"' not in paths.report.read_text("utf-8")
+
+
+def test_features_read_as_profiles_do(textbook, tmp_path):
+    table = textbook[1][["Responded", "Band", "Joined"]]
+    found = elbowroom.segment(table, k=2, k_max=1, features=list(table), quiet=True)
+    rows = {row[0]: row[-1] for row in report(found, tmp_path).part("features").rows()}
+    [rate] = [cell for name, cell in rows.items() if name.startswith("Responded: yes")]
+    assert rate.startswith(f"{(table.Responded.dropna() == 'yes').mean():.1%}")
+    assert [name[6:] for name in rows if name.startswith("Band: ")] == BANDS
+    assert abs(pd.Timestamp(rows["Joined"]) - table.Joined.median()).days <= 1

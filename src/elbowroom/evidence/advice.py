@@ -38,7 +38,7 @@ class Advice(Record, frozen=True):
             return "no other k was tried, or possible"
         if self.structure == "stable":
             return (
-                f"there are no natural groups, but these {found.k} come out the same each time "
+                f"these {found.k} are not natural groups, but come out the same each time "
                 f"(stability {score(found.least_stability)} or more), and {smallest}"
             )
         return "no k gives segments that are all stable and of a usable size; this comes nearest"

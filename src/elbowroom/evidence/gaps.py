@@ -14,6 +14,7 @@ MOST_ROWS = 10_000
 WINDOW = 0.15  # rows are counted this far to each side of a place
 MIDDLES = np.array([0.4, 0.5, 0.6, 0.7, 0.3])
 THIN = 0.6  # of the emptier end's rows: with fewer, the middle is a gap
+FLAT = 0.85  # with more, they are one even crowd, however far apart their centres are
 SURE = 2.4  # standard errors by which it must fall short of that end
 
 
@@ -32,7 +33,8 @@ def spread_out(sample: Sample) -> Array:
             column += shift * 2 * (values[1] - values[0])
         elif len(values) > 2:
             steps = np.diff(values)
-            column += shift * np.minimum(np.r_[steps[0], steps], np.r_[steps, steps[-1]])[which]
+            below, above = np.r_[steps[0], steps][which], np.r_[steps, steps[-1]][which]
+            column += (above - below) / 4 + shift * (above + below) / 2
     spread: Array = rows
     return spread
 
@@ -42,10 +44,10 @@ def _within(places: Array, centres: Array) -> Array:
     return counts
 
 
-def _are_apart(places: Array) -> bool:
+def _dip(places: Array) -> tuple[int, int]:
+    """The rows at the emptier centre, and at the thinnest place between the two."""
     places = np.sort(places)
-    end, middle = _within(places, np.array([0.0, 1.0])).min(), _within(places, MIDDLES).min()
-    return bool(middle < THIN * end and end - middle > SURE * np.sqrt(end + middle))
+    return _within(places, np.array([0.0, 1.0])).min(), _within(places, MIDDLES).min()
 
 
 def between(rows: Array, centres: Array, sizes: Array) -> Gaps:
@@ -60,7 +62,10 @@ def between(rows: Array, centres: Array, sizes: Array) -> Gaps:
             touching.append(0.0)
             continue
         one, other = (0.5 + (members[c][a] - members[c][b]) / (2 * lengths[a, b]) for c in (a, b))
-        if not _are_apart(np.r_[one, other]):
+        end, middle = _dip(np.r_[one, other])
+        if middle > FLAT * end:
+            touching.append(0.0)
+        elif middle >= THIN * end or end - middle <= SURE * np.sqrt(end + middle):
             spread = max((one.std() + other.std()) / 2, 1e-3)
             touching.append(round(float((other.mean() - one.mean()) / spread), 2))
     return Gaps(len(touching), min(touching, default=None))

@@ -20,7 +20,9 @@ class _Draft:
     @property
     def text(self) -> str:
         words = [trait.words for trait in self.traits[: self.used]] or ["near the average"]
-        text = ", ".join([self.graded or words[0], *words[1:]])
+        words[0] = self.graded or words[0]
+        # "No email, sms" would read as neither.
+        text = ", ".join(sorted(words, key=lambda each: each.startswith("no ")))
         return text[0].upper() + text[1:]
 
 

@@ -1,7 +1,6 @@
 """How the segments differ in the columns that describe them, and whether that may be chance."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.arrays import Array
+from elbowroom.data import scales
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import RARE, YES, Field, is_yes_or_no
 from elbowroom.data.parts import Part
@@ -24,40 +24,13 @@ from elbowroom.read.names import name_key
 FALSE_ALARMS = 0.05  # for all the figures of one column together
 FEW = 6  # whole numbers with this few values are levels
 MOST_LEVELS = 8
-MOST_BANDS = 13
 BINS = 32  # of a number, whose order is compared
-SCALES = [
-    "very low|low|medium|mid|high|very high",
-    "never|rarely|sometimes|often|always",
-    "xs|s|m|l|xl|xxl",
-    "small|medium|large",
-    "bronze|silver|gold|platinum",
-    "strongly disagree|disagree|neutral|agree|strongly agree",
-    "monday|tuesday|wednesday|thursday|friday|saturday|sunday",
-]
-
-
-def _band(level: str) -> tuple[float, int] | None:
-    """Where a level such as 25-34, Under 15K or $100,000+ stands among its like."""
-    found = re.search(r"((?:^-)?\d[\d,]*(?:\.\d+)?) ?([kKM]\b)?", level)
-    if not found:
-        return None
-    unit = re.search(r"\d ?([kKM])\b", level)
-    size = {"k": 1e3, "m": 1e6}[unit[1].lower()] if unit else 1
-    below = re.match(r"(?i)\W*(under|less|below|up to|unter|bis)|\s*[<≤(]", level)
-    return float(found[1].replace(",", "")) * size, 0 if below else 1
 
 
 def in_order(counts: dict[str, int]) -> list[str]:
     """The levels to show: bands and scales in their own order, others the commonest first."""
     common = sorted(counts, key=lambda level: (-counts[level], level))
-    bands = {level: band for level in common[: MOST_BANDS + 1] if (band := _band(level))}
-    if len(common) <= MOST_BANDS and len(bands) >= len(common) - 1:
-        return sorted(common, key=lambda level: (bands.get(level, (math.inf, 0)), level))
-    for steps in (scale.split("|") for scale in SCALES):
-        if all(level.lower() in steps for level in common):
-            return sorted(common, key=lambda level: steps.index(level.lower()))
-    return common[:MOST_LEVELS]
+    return scales.in_own_order(common) or common[:MOST_LEVELS]
 
 
 def _compared(counts: Array, scores: Array, figures: int) -> tuple[list[bool], float, float]:

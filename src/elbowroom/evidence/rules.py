@@ -126,11 +126,19 @@ def accuracy(terms: list[Term], weights: Array, labels: Array, k: int) -> float 
     return float(np.average(right, weights=weights))
 
 
+def _conditions(terms: list[Term], bounds: Bounds) -> list[str]:
+    """Once a category has one level, it goes without saying that it has no other."""
+    met = {j for j, (_, high) in bounds.items() if terms[j].level and high == math.inf}
+    settled = {terms[j].name for j in met}
+    needed = [j for j in bounds if j in met or terms[j].name not in settled]
+    return [terms[j].condition(*bounds[j]) for j in needed]
+
+
 def described(terms: list[Term], weights: Array, labels: Array, k: int) -> list[Rule]:
     values, found = np.array([term.values for term in terms]).T, []
     for leaf in learn(values, weights, labels, k):
         if (covered := leaf.covers(values)).any():
-            conditions = [terms[j].condition(*bounds) for j, bounds in leaf.bounds.items()]
+            conditions = _conditions(terms, leaf.bounds)
             covers = float(np.average(covered, weights=weights))
             right = float(np.average(labels[covered] == leaf.label, weights=weights[covered]))
             found.append(Rule(leaf.label, conditions, round(covers, 6), round(right, 6)))

@@ -3,10 +3,11 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 
 from elbowroom.data.fields import EMPTY, Field
 from elbowroom.evidence.figures import Figures
-from elbowroom.features.kinds import Number
+from elbowroom.features.kinds import Number, Scale
 from elbowroom.model.model import Model
 
 NOTABLE = 0.3  # deviations from the mean of all customers
@@ -16,14 +17,27 @@ LONGEST_NAME = 40
 
 Sides = tuple[str, str, str, str, str]  # for very low, low, medium, high and very high
 SPEND: Sides = "very low spend", "low spend", "medium spend", "high spend", "very high spend"
+SENTENCE = r"^(I|We|My|The|How) |\?$"  # a survey's statement or question
 RECENCY = r"recency|(days since )?last (order|purchase)( date)?"
 # Names whose high and low have words of their own.
 WORDS: dict[str, Sides] = {
     RECENCY: ("very recent", "recent", "less recent", "lapsed", "long lapsed"),
     r"frequency": ("rare", "occasional", "fairly frequent", "frequent", "very frequent"),
     r"monetary( value)?": SPEND,
-    r"tenure": ("very new", "new", "established", "long-standing", "very long-standing"),
-    r"age": ("much younger", "younger", "of middle age", "older", "much older"),
+    r"tenure|joined|(join|sign ?up|registration)( date)?|(customer|member) since": (
+        "very new",
+        "new",
+        "established",
+        "long-standing",
+        "very long-standing",
+    ),
+    r"age|birth ?(date|day)|date of birth|dob": (
+        "much younger",
+        "younger",
+        "of middle age",
+        "older",
+        "much older",
+    ),
     r"year (of )?birth|birth year": ("much older", "older", "of middle age", "younger", "youngest"),
 }
 
@@ -43,10 +57,12 @@ class Trait:
 
 def spoken(name: str) -> str:
     """NumWebVisits and WEB_VISITS become plain words; VIP and iPhone stay."""
-    name = re.sub(r"(?<=\S) *\((\d+ ?- ?\d+|k?[$€£%]|[$€£]k)\)$", "", name)  # a scale or a unit
+    name = re.sub(
+        r"(?<=\S) *\((\d+ ?- ?\d+|k?[$€£%]|[$€£]k)\)$|(?<=\w)[ _](?i:eur|usd|gbp)$", "", name
+    )  # a scale or a unit
     text = name.lower() if name.isupper() and len(name) > 4 else name
     parts = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_,]", " ", text).split()
-    text = " ".join(part.lower() if part.istitle() else part for part in parts)
+    text = " ".join(part.lower() if part.istitle() and len(part) > 1 else part for part in parts)
     return _short(text)
 
 
@@ -54,7 +70,7 @@ def _short(text: str) -> str:
     return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 9]}…{text[-8:]}"
 
 
-def _sides(field: Field, is_share: bool, is_flag: bool) -> Sides:
+def _sides(field: Field, is_share: bool, is_flag: bool, is_debit: bool) -> Sides:
     name = spoken(field.name)
     for pattern, sides in WORDS.items():
         if re.fullmatch(pattern, field.name.replace("_", " ").lower()):
@@ -62,6 +78,8 @@ def _sides(field: Field, is_share: bool, is_flag: bool) -> Sides:
     grades = ["very low", "low", "medium", "high", "very high"]
     if is_flag:
         grades = ["very seldom", "seldom", "sometimes", "often", "very often"]
+    elif is_debit:  # refunds are written with a minus, so the lowest are the largest
+        grades = ["very large", "large", "medium", "small", "very small"]
     elif field.kind == "date":
         grades = ["very late", "late", "middling", "early", "very early"]
     elif is_share:
@@ -70,7 +88,8 @@ def _sides(field: Field, is_share: bool, is_flag: bool) -> Sides:
         name, grades = counted[1], ["very few", "few", "some", "many", "very many"]
     elif amount := re.fullmatch(r"(?:mnt|amt) (.+)", name):
         name = f"spend on {amount[1]}"
-    lowest, low, medium, high, highest = (f"{grade} {name}" for grade in grades)
+    form = "{name}: {grade}" if re.search(SENTENCE, field.name) else "{grade} {name}"
+    lowest, low, medium, high, highest = (form.format(grade=grade, name=name) for grade in grades)
     return lowest, low, medium, high, highest
 
 
@@ -91,7 +110,8 @@ def _of_number(
     far_in_ratio = not is_share and abs(mean - overall) > NEAR * abs(overall)
     if abs(position) < NOTABLE and not far_in_ratio:
         return None
-    sides = _sides(field, is_share, number.caps == (0, 1))
+    is_debit = all((means[j] or 0) <= 0 for means in figures.means) and overall < 0
+    sides = _sides(field, is_share, number.caps == (0, 1), is_debit)
     if is_share or (mean - overall) * position > 0:
         return _trait((j,), position, sides)
     # Above the usual customer, but below a mean that the largest have raised.
@@ -106,9 +126,24 @@ def _of_category(
         return None
     name, level = spoken(field.name), _short(field.levels[top].replace(",", ""))
     words = f"{name}: {level}"
-    if field.yes is not None and level != EMPTY:
+    if level == EMPTY:
+        words = f"{name} unknown"
+    elif field.yes is not None and not re.search(SENTENCE, field.name):
         words = name if top == field.yes else f"no {name}"
     return Trait((j,), position, words, words)
+
+
+def _of_scale(
+    j: int, field: Field, scale: Scale, position: float, shares: list[float]
+) -> Trait | None:
+    """Named after the middle customer's answer."""
+    order = sorted(range(len(shares)), key=scale.steps.__getitem__)
+    running = zip(order, accumulate(shares[place] for place in order), strict=True)
+    middle = next((place for place, share in running if share >= 1 / 2), None)
+    if abs(position) < NOTABLE or middle is None:
+        return None
+    words = f"{spoken(field.name)}: {field.level(middle)}"
+    return Trait((j,), abs(position), words, words)
 
 
 def _as_spend(traits: list[Trait], money: list[int], figures: Figures, place: int) -> list[Trait]:
@@ -137,6 +172,8 @@ def of_features(model: Model, fields: list[Field], figures: Figures, place: int)
         feature = model.encoder.features[j]
         if isinstance(feature, Number):
             found.append(_of_number(j, fields[j], feature, own[0], figures, place))
+        elif isinstance(feature, Scale):
+            found.append(_of_scale(j, fields[j], feature, own[0], figures.shares(j, place)))
         else:
             shares = figures.shares(j, place), figures.shares(j)
             found.append(_of_category(j, fields[j], math.hypot(*own), *shares))

@@ -76,4 +76,18 @@ class Category(Record, frozen=True, tag="category", tag_field="kind"):
         ]
 
 
-Feature = Constant | Number | Category
+class Scale(Record, frozen=True, tag="scale", tag_field="kind"):
+    """Answers with an order, such as "disagree" to "agree", as a rating."""
+
+    name: str
+    steps: list[float]  # for each level, and last for all others
+
+    def columns(self, values: Array, total: Array | None) -> list[Array]:
+        return [np.array(self.steps)[values.astype(np.intp)]]
+
+    def sql(self, value: str, total: str) -> list[str]:
+        cases = " ".join(f"WHEN {place} THEN {step!r}" for place, step in enumerate(self.steps))
+        return [f"CAST(CASE {value} {cases} END AS DOUBLE)"]
+
+
+Feature = Constant | Number | Category | Scale

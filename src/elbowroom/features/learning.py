@@ -12,17 +12,20 @@ from msgspec.structs import replace
 
 from elbowroom.arrays import Array
 from elbowroom.config import Column, Standardise
-from elbowroom.data import database
+from elbowroom.data import database, scales
 from elbowroom.data.dataset import Dataset
+from elbowroom.data.fields import EMPTY, RARE, Field
 from elbowroom.data.parts import Part, write_part
 from elbowroom.errors import TooFewRows, UserError
 from elbowroom.features import shaping
 from elbowroom.features.encoder import Encoder
-from elbowroom.features.kinds import Category, Constant, Feature, Number
+from elbowroom.features.kinds import Category, Constant, Feature, Number, Scale
 from elbowroom.features.ruler import Read, Ruler, measure
 from elbowroom.parallel.spread import Spread
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.names import locate, name_key
+
+LEAST_STEPS = 3
 
 
 def _fractions(part: Part) -> Array:
@@ -62,6 +65,15 @@ def _exceptions(dataset: Dataset, choices: Standardise) -> list[Column]:
     return [given.get(j, Column()) for j in range(len(dataset.features))]
 
 
+def _scale(field: Field) -> Scale | None:
+    """Who gave no answer, or a rare one, stands in the middle."""
+    answers = [level for level in field.levels if level != EMPTY]
+    if len(answers) < LEAST_STEPS or not (steps := scales.steps(answers)):
+        return None
+    given = dict(zip(answers, map(float, steps), strict=True))
+    return Scale(field.name, [given.get(level, max(steps) / 2) for level in [*field.levels, RARE]])
+
+
 @dataclass(frozen=True)
 class _Chooser:
     dataset: Dataset
@@ -83,7 +95,8 @@ class _Chooser:
     def feature(self, j: int) -> Feature:
         field = self.dataset.fields[j]
         if field.kind == "category":
-            return Category(field.name, len(field.levels))
+            scale = None if self.exceptions[j].kind else _scale(field)
+            return scale or Category(field.name, len(field.levels))
         transform = self.exceptions[j].transform or self.choices.transform
         if transform == "auto":
             return self._auto(j, field.name)

@@ -3,7 +3,7 @@
 from elbowroom.data.fields import Field
 from elbowroom.errors import counted, listed, quoted
 from elbowroom.features.encoder import Encoder
-from elbowroom.features.kinds import Category, Feature, Number
+from elbowroom.features.kinds import Category, Feature, Number, Scale
 
 TRANSFORMS = {
     "none": "as they are",
@@ -16,6 +16,8 @@ TRANSFORMS = {
 def treatment(feature: Feature, field: Field) -> str:
     if isinstance(feature, Category):
         return "as categories"
+    if isinstance(feature, Scale):
+        return "as steps on a scale"
     if not isinstance(feature, Number):
         return "constant, and so without effect"
     words = TRANSFORMS[feature.transform]

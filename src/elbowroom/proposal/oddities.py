@@ -1,5 +1,6 @@
 """Values that cannot be true."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +12,9 @@ from elbowroom.proposal.column import Column
 
 OLDEST = 105  # years
 FIRST_BIRTH = 1915
-FEW = 0.02  # of the cells: more are the column's nature
+SMALL_COUNT = 20
+PERCENT = r"(?i)%|(\b|_)(pct|percent(age)?)(\b|_)"
+FEW = 0.03  # of the cells: more are the column's nature
 FAR = 3  # times the next largest value
 
 
@@ -22,11 +25,13 @@ def _odd(column: Column) -> Iterator[tuple[Array, str]]:
         yield values < FIRST_BIRTH, "is too early for a year of birth"
     elif column.hints("age") and 10 < typical < OLDEST:
         yield (values > OLDEST) | (values < 0), "is no age"
-    elif column.hints("count"):
+    elif column.hints("count") or (not column.fractional and values.max() <= SMALL_COUNT):
         yield values < 0, "is negative"
+    elif re.search(PERCENT, column.name) and values.min() >= 0:
+        yield values > 100, "is above 100%"
     if len(distinct := np.unique(values)) > 2 and not column.hints("birth", "age"):
         digits = set(f"{distinct[-1]:.0f}")
-        if len(digits) == 1 and distinct[-1] >= max(999, FAR * distinct[-2]):
+        if len(digits) == 1 and distinct[-1] >= max(99, FAR * distinct[-2]):
             yield values == distinct[-1], "looks like a placeholder"
 
 

@@ -10,6 +10,7 @@ from elbowroom.proposal.roles import is_rating
 
 LEAST_BLANK = 0.03  # of a pivot's cells; fewer are slips
 ALIKE = 100  # the largest ratio between the means of amounts of one thing
+LEAST_SKEW = 0.08  # deviations by which the mean exceeds the median
 TRIED_ROWS = 1000
 
 
@@ -31,7 +32,10 @@ def is_sum(total: Column, parts: Sequence[Column]) -> bool:
     if abs(sum(part.sum for part in parts) - total.sum) > 0.01 * abs(total.sum):
         return False
     target, values = _matrix([total])[0], _matrix(list(parts))
-    equal = np.abs(values.sum(axis=0) - target) <= 0.006 * len(parts) + 1e-6 * np.abs(target)
+    slack = 0.006 * len(parts) + 1e-6 * np.abs(target)
+    if not total.fractional and any(part.fractional for part in parts):
+        slack += np.minimum(1, 0.05 * np.abs(target))  # a total that was rounded
+    equal = np.abs(values.sum(axis=0) - target) <= slack
     rows = target != 0
     return bool(rows.sum() > 3 and equal[rows].mean() > NEARLY_ALL and values.any(axis=1).all())
 
@@ -66,6 +70,11 @@ def zero_when_blank(measures: list[Column]) -> list[Column]:
     return blank if scattered.size and scattered.mean() >= LEAST_BLANK else []
 
 
+def _is_skewed(values: Array) -> bool:
+    """As spending is, and scores are not."""
+    return bool(values.mean() - np.median(values) > LEAST_SKEW * values.std())
+
+
 def value(features: list[Column]) -> list[Column]:
     """The features that add up to what a customer is worth, if that is plain."""
     amounts = [column for column in features if _may_be_amount(column)]
@@ -76,7 +85,7 @@ def value(features: list[Column]) -> list[Column]:
     if spent := [column for column in parts if column.hints("spending")]:
         whole = [column for column in spent if "total" in column.name.lower()]
         return whole or spent
-    skewed = [column for column in parts if column.figures.mean() > np.median(column.figures)]
+    skewed = [column for column in parts if _is_skewed(column.figures)]
     means = [column.figures.mean() for column in parts]
     if len(parts) < 2 or 4 * len(skewed) < 3 * len(parts) or max(means) > ALIKE * min(means):
         return []

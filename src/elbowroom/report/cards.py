@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from elbowroom.data.fields import EMPTY
 from elbowroom.display import percent
 from elbowroom.evidence import traits
 from elbowroom.evidence.evidence import STABLE, Profile, verdict
@@ -83,8 +84,11 @@ def _apart(j: int, place: int, facts: Facts) -> str:
     if j in figures.counts:
         own, overall = figures.shares(j, place), figures.shares(j)
         top = max(range(len(own)), key=lambda level: own[level] - overall[level])
-        rates = f"{percent(own[top])}, against {percent(overall[top])} overall"
-        return f"{unit.name} is {unit.field.level(top)} for {rates}."
+        level, rate, usual = unit.field.level(top), own[top], overall[top]
+        if EMPTY in unit.field.levels and level != EMPTY and rate:
+            blank = unit.field.levels.index(EMPTY)
+            rate, usual = rate / (1 - own[blank]), usual / (1 - overall[blank])
+        return f"{unit.name} is {level} for {percent(rate)}, against {percent(usual)} overall."
     if j in model.encoder.shared:
         column, ruler = model.encoder.owners.index(j), model.encoder.ruler
         usual = ruler.mean[column]

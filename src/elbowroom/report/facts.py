@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from elbowroom.data import scales
+from elbowroom.data.fields import EMPTY
 from elbowroom.evidence.evidence import Next
 from elbowroom.report.run import Run
 from elbowroom.report.units import Unit, money
@@ -40,7 +42,7 @@ class Facts:
         self.customers = run.dataset.rows
         self.value = math.fsum(self.figures.value) if self.figures.value else None
         self.units = [
-            Unit(field, self.currency, typical.years)
+            Unit(field, self.currency, typical.years, last_day=run.dataset.learned.last_day)
             for field, typical in zip(run.dataset.fields, run.evidence.typical, strict=True)
         ]
         self.segments = [self._segment(rank, place) for rank, place in enumerate(run.model.order)]
@@ -71,6 +73,13 @@ class Facts:
 
     def money(self, amount: float | None) -> str:
         return money(amount, self.currency)
+
+    def levels(self, j: int) -> dict[str, list[int]]:
+        """A feature's customers at each level and in each segment, without the blanks."""
+        field, counts = self.units[j].field, zip(*self.figures.counts[j], strict=True)
+        found = {field.level(i): list(own) for i, own in enumerate(counts) if any(own)}
+        found.pop(EMPTY, None)
+        return {level: found[level] for level in scales.in_own_order(list(found)) or found}
 
     def telling(self, most: int) -> list[int]:
         """The features that part the segments most, the strongest first."""

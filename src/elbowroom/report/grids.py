@@ -1,6 +1,6 @@
 """Tables with a column for each segment: the features, the profiles and the flows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from elbowroom.display import percent
@@ -57,23 +57,33 @@ def _level_rows(name: str, levels: list[Level], known: list[int]) -> list[Row]:
     return rows
 
 
+def _with_blanks_noted(rows: list[Row], known: list[int], facts: Facts) -> list[Row]:
+    if not rows or sum(known) == facts.customers:
+        return rows
+    return [replace(rows[0], note=f"known for {sum(known):,}"), *rows[1:]]
+
+
+def _of_category(j: int, facts: Facts) -> list[Row]:
+    field, counts = facts.units[j].field, facts.levels(j)
+    known = [sum(own) for own in zip(*counts.values(), strict=True)]
+    shown = list(counts) if field.yes is None else [field.level(field.yes)]
+    levels = [Level(name, counts[name], [True for _ in known]) for name in shown]
+    return _with_blanks_noted(_level_rows(field.name, levels, known), known, facts)
+
+
 def features(facts: Facts, averages: bool) -> list[Row]:
     """Typical values, or averages. A category has a row for each level."""
     figures, rows = facts.figures, []
     for j in facts.telling(MOST_FEATURES):
         unit, typical = facts.units[j], facts.run.evidence.typical[j]
         if j in figures.counts:
-            field, counts = unit.field, list(zip(*figures.counts[j], strict=True))
-            sure = [True for _ in figures.sizes]
-            levels = [
-                Level(field.level(i), list(own), sure) for i, own in enumerate(counts) if any(own)
-            ]
-            shown = levels if field.yes is None else [levels[field.yes]]
-            rows += [] if averages else _level_rows(field.name, shown, figures.sizes)
+            rows += [] if averages else _of_category(j, facts)
             continue
         values = [means[j] for means in figures.means] if averages else typical.by_segment
         overall = figures.overall[j] if averages else typical.overall
         tones = [_tone(value, overall, relative=not unit.years) for value in values]
+        if unit.field.kind == "date" and not unit.is_last_purchase:  # more days ago is earlier
+            tones = [_tone(value and -value, -overall) for value in values]
         cells = [Cell(unit(value), tone=tone) for value, tone in zip(values, tones, strict=True)]
         rows.append(Row(unit.name, cells, Cell(unit(overall))))
     return rows
@@ -97,10 +107,7 @@ def profiles(facts: Facts) -> list[list[Row]]:
             rows = [Row(unit.name, cells, Cell(unit(typical.overall)))]
         else:
             rows = _level_rows(profile.field.name, profile.levels, profile.known)
-        if sum(profile.known) < facts.customers:
-            note = f"known for {sum(profile.known):,}"
-            rows[0] = Row(rows[0].name, rows[0].cells, rows[0].everyone, note)
-        groups.append(rows)
+        groups.append(_with_blanks_noted(rows, profile.known, facts))
     return groups
 
 

@@ -27,12 +27,18 @@ def days(count: float) -> str:
     return "1 day" if round(count) == 1 else f"{round(count):,} days"
 
 
+def _day(number: float) -> str:
+    day = date_of(round(number))
+    return f"{day.day} {day:%b %Y}"
+
+
 @dataclass(frozen=True)
 class Unit:
     field: Field
     currency: str | None
     years: bool = False
     calendar: bool = False  # a date is a day's number, not the days before the last
+    last_day: int | None = None
 
     @property
     def is_last_purchase(self) -> bool:
@@ -55,8 +61,9 @@ class Unit:
         if value is None:
             return "–"
         if self.calendar:
-            day = date_of(round(value))
-            return f"{day.day} {day:%b %Y}"
+            return _day(value)
+        if field.kind == "date" and self.last_day and not self.is_last_purchase:
+            return _day(self.last_day - value)
         if field.kind == "date" or self.is_last_purchase:
             return f"{days(value)} ago"
         if self.years:

@@ -1,5 +1,6 @@
 """What the page says of the segments as a whole."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -23,7 +24,7 @@ def kind(facts: Facts) -> str:
     if structure(facts.run.evidence.quality) == "natural":
         said = "These are natural groups, with real gaps between them"
     elif len(firm) == len(segments):
-        said = "There are no natural groups, but these divisions come out the same each time"
+        said = "These are not natural groups, but they come out the same each time"
         if facts.run.advice.structure == "natural":
             said = "These come out the same each time, though they are not the natural groups"
     elif firm:
@@ -57,6 +58,10 @@ def change(facts: Facts) -> list[str]:
     before = sum(changes.sizes_before.values())
     said = [f"There are {counted(facts.customers, 'customer')}, against {before:,} before."]
     if moved := changes.movements:
+        earlier = [moved.value_before(number) for number in changes.sizes_before]
+        if facts.value is not None and None not in earlier:
+            total = facts.money(math.fsum(filter(None, earlier)))
+            said.append(f"Their value is {facts.money(facts.value)}, against {total} before.")
         share = percent(moved.moved / moved.in_both)
         said.append(
             f"{moved.came:,} came and {moved.left:,} left; of the {moved.in_both:,} who were there "
