@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support import ROOT, Project, shell, wholesale
+from test_exports import orders
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -12,8 +13,8 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-def follow(folder, page):
-    return shell(folder, "bash", "-euc", "\n".join(blocks(ROOT / "docs" / page, "sh")))
+def follow(folder, page, which=slice(None)):
+    return shell(folder, "bash", "-euc", "\n".join(blocks(ROOT / "docs" / page, "sh")[which]))
 
 
 def test_own_data_then_a_refresh(tmp_path):
@@ -21,11 +22,25 @@ def test_own_data_then_a_refresh(tmp_path):
     table[:400].to_excel(tmp_path / "customers.xlsx", index=False)
     table[400:].to_csv(tmp_path / "new-customers.csv", index=False)
     table[20:].to_excel(tmp_path / "next-quarter.xlsx", index=False)
-    follow(tmp_path, "your-data.md")
+    follow(tmp_path, "your-data.md", slice(1))
     project = Project(tmp_path / "my-project")
-    said = follow(project.folder, "refreshing.md")
+    said = follow(project.folder, "refreshing.md", slice(-1))
     assert "Scored 40 customers" in said and "came" in said
     assert project.csv("segments").name[:2].tolist() == ["Cafés", "Grocers"]
+
+
+def test_side_tables_then_a_history(tmp_path):
+    lines = orders().rename(columns={"Product": "product_id", "Customer": "customer_id"})
+    lines.to_csv(tmp_path / "lines.csv", index=False)
+    products = lines[["product_id"]].drop_duplicates().assign(Department="Food")
+    products.to_excel(tmp_path / "products.xlsx", index=False)
+    (tmp_path / "people.csv").write_text("customer_id,Age\nK001,30\nK002,41\n")
+    follow(tmp_path, "your-data.md", slice(1, None))
+    project = Project(tmp_path / "my-project")
+    project.shell("dvc", "repro", "fit")
+    assert "Wrote" in follow(project.folder, "refreshing.md", slice(-1, None))
+    tracked = project.shell("git", "ls-files", "data/raw").split()
+    assert tracked == [f"data/raw/{n}.dvc" for n in ("lines.csv", "people.csv", "products.xlsx")]
 
 
 def test_experiments(tmp_path):

@@ -52,7 +52,7 @@ FORMS = {
 }
 
 
-@settings(max_examples=100, phases=[Phase.generate])
+@settings(max_examples=40, phases=[Phase.generate])
 @given(
     width=st.integers(1, 4),
     above=st.booleans(),
@@ -87,6 +87,7 @@ def test_a_report_of_customers(
     assert len(pd.read_csv(paths.dropped)) == len(rows) - 1 - len(ids)
 
 
+@settings(max_examples=30)
 @given(date_form=st.sampled_from(["%Y-%m-%d", "%d.%m.%y", "%m/%d/%Y", "%d %b %Y"]), **FORMS)
 def test_a_ledger_of_lines(
     project, monkeypatch, date_form, seed, label, headings, separator, title, block

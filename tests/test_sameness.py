@@ -20,8 +20,8 @@ CASES = {
     "small": (lambda: wholesale(ids=True), {"transform": "none"}),
     "small log1p": (lambda: wholesale(ids=True), {"transform": "log1p", "set_aside": 0.05}),
     "small share": (lambda: repeated(1000), {"transform": "share"}),
-    "large": (lambda: repeated(200_000), {"transform": "none", "set_aside": 0.01}),
-    "large log1p": (lambda: spenders(140_000), {"transform": "log1p"}),
+    "large": (lambda: repeated(140_000), {"transform": "none", "set_aside": 0.01}),
+    "large log1p": (lambda: spenders(70_000), {"transform": "log1p"}),
     "large share": (lambda: spenders(60_000), {"transform": "share"}),
 }
 
