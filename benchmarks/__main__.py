@@ -6,6 +6,7 @@ SUITES = [
     "lloyd",
     "search",
     "pipeline",
+    "usual",
     "quality",
     "through_time",
     "everywhere",

@@ -3,6 +3,7 @@
 import statistics
 
 import faiss
+import mlpack
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearnex.cluster import KMeans as Intelex
@@ -33,6 +34,10 @@ def case(name: str, X: np.ndarray, k: int) -> float:
         peer.assign(single)
         return peer.centroids.astype(float)
 
+    def with_mlpack() -> np.ndarray:
+        options = {"algorithm": "hamerly", "max_iterations": 300, "labels_only": True}
+        return mlpack.kmeans(k, X, initial_centroids=start.copy(), **options)["centroid"]
+
     times, found = race(
         1 if len(X) > 10**6 else 3,
         ours=lambda: ours.fit(X),
@@ -40,9 +45,10 @@ def case(name: str, X: np.ndarray, k: int) -> float:
         elkan=lambda: KMeans(k, algorithm="elkan", **options).fit(X),
         intelex=lambda: Intelex(k, **options).fit(X),
         faiss=with_faiss,
+        mlpack=with_mlpack,
     )
     cells = []
-    for peer in "lloyd", "elkan", "intelex", "faiss":
+    for peer in "lloyd", "elkan", "intelex", "faiss", "mlpack":
         centres = getattr(found[peer], "cluster_centers_", found[peer])
         sse = elbowroom.KMeans(k, method="lloyd", init=centres, max_iter=0).fit(X).inertia_
         cells.append(f"{times[peer] / times['ours']:.1f}× ({sse / ours.inertia_:.4f})")
@@ -69,6 +75,7 @@ def run() -> None:
         "elkan",
         "intelex",
         "faiss",
+        "mlpack",
         "equal labels",
     )
     case("Wholesale", data.scaled(data.wholesale()), 5)

@@ -22,7 +22,7 @@ def run() -> None:
         )
         temp = "dvc exp run --temp --force summarise"
         both("the same as `dvc exp run --temp`", 3, temp, temp)
-        both("all eight stages against the plain five, Wholesale", 3, "dvc repro --force")
+        both("all nine stages against the plain five, Wholesale", 3, "dvc repro --force")
 
         table, large = data.customers(10**6), ours.parent / "large.csv"
         table.to_csv(large, index=False)
@@ -30,7 +30,7 @@ def run() -> None:
         configure(ours, plain, data={"path": str(large), "describe": []})
         shell(ours, "dvc repro load")()
         both("five stages, 1M rows", 1, FIVE)
-        both("all eight stages against the plain five, 1M rows", 1, "dvc repro --force")
+        both("all nine stages against the plain five, 1M rows", 1, "dvc repro --force")
         for label, name in ("1M rows", "large.csv"), ("10 rows", "ten.csv"):
             both(
                 f"`score`, {label}",
