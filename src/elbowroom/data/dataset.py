@@ -1,5 +1,6 @@
 """The loaded table: one checked row for each customer."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from elbowroom.notices import Notice
 from elbowroom.records import Record
 from elbowroom.storage import write_json
 
+CELLS_AT_ONCE = 2**23
 INDEX = "table.json"
 
 
@@ -65,6 +67,12 @@ class Dataset(Record, frozen=True):
     def columns(self, names: list[str]) -> Array:
         """Whole columns of numbers, each as a row."""
         return stacked(self.parts, names)
+
+    def feature_groups(self, places: list[int]) -> Iterator[Array]:
+        """Whole columns, several at a time: opening a wide file is slow."""
+        step = max(1, CELLS_AT_ONCE // self.rows)
+        for start in range(0, len(places), step):
+            yield self.columns([f"f{j}" for j in places[start : start + step]])
 
     def within(self, folder: Path) -> "Dataset":
         return replace(self, parts=[replace(p, path=folder / p.path.name) for p in self.parts])

@@ -4,9 +4,7 @@ from elbowroom.arrays import Array
 from elbowroom.data.dataset import Dataset
 from elbowroom.evidence.evidence import Typical
 from elbowroom.parallel import threads
-from elbowroom.parallel.workspace import Workspace
 
-HELD_CELLS = 2**24  # that are in memory at once, unless one column has more
 YEARS = 1850, 2100
 
 
@@ -30,10 +28,8 @@ def typical(values: Array, places: Array, k: int) -> Typical:
     return Typical(by_segment, _median(values), are_years(values))
 
 
-def of_features(dataset: Dataset, places: Array, k: int, work: Workspace) -> list[Typical]:
-    columns, found = [f"f{j}" for j in range(len(dataset.features))], []
-    step = max(1, HELD_CELLS // dataset.rows)
-    for start in work.progress(range(0, len(columns), step), "medians"):
-        held = list(dataset.columns(columns[start : start + step]))
-        found += threads.each(lambda values: typical(values, places, k), held)
+def of_features(dataset: Dataset, places: Array, k: int) -> list[Typical]:
+    found = []
+    for held in dataset.feature_groups(list(range(len(dataset.features)))):
+        found += threads.each(lambda values: typical(values, places, k), list(held))
     return found

@@ -50,7 +50,7 @@ def evaluate(
         quality=judged,
         rules=rules.described(terms, raw.weights, sampled, k),
         rule_accuracy=accuracy and round(accuracy, 4),
-        typical=census.of_features(dataset, places, k, work),
+        typical=census.of_features(dataset, places, k),
         profiles=profiles(dataset, labelled, places, k, work),
         outlook=outlook(dataset, model, config, work),
     )

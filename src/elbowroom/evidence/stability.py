@@ -13,7 +13,8 @@ from elbowroom.kmeans.seeding import plus_plus
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
 
-RESAMPLES = 100
+RESAMPLES, FEWEST_RESAMPLES = 100, 25
+MOST_CELLS = 20_000_000  # in all resamples together, so a wide table gets fewer
 FRESH_STARTS = 3
 MAX_ITER = 300
 DRAWN = 0.632  # of the customers, in a bootstrap resample: 1 - 1/e
@@ -58,7 +59,8 @@ def stabilities(
         return found
 
     spread = threads.stream if sample.rows.size > WORTH_THREADS else map
-    runs = list(work.progress(spread(overlaps, range(RESAMPLES)), "stability", RESAMPLES))
+    count = min(max(MOST_CELLS // sample.rows.size, FEWEST_RESAMPLES), RESAMPLES)
+    runs = list(work.progress(spread(overlaps, range(count)), "stability", count))
     return [
         np.ma.masked_invalid(figures).mean(axis=0).filled(np.nan)
         for figures in zip(*runs, strict=True)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.config import Column, Standardise
+from elbowroom.config import Column, Standardise, Transform
 from elbowroom.data import database, scales
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import EMPTY, RARE, Field
@@ -82,7 +82,7 @@ class _Chooser:
     amounts: list[str]
     pinned: Encoder | None
 
-    def _auto(self, j: int, name: str) -> Number:
+    def _auto(self, name: str, values: Array) -> Number:
         before = self.pinned.features if self.pinned else []
         same = (
             each
@@ -90,16 +90,30 @@ class _Chooser:
             if isinstance(each, Number) and name_key(each.name) == name_key(name)
         )
         pinned = next((each for each in same if each.caps), None)
-        return shaping.shaped(name, shaping.quantiles(self.dataset.columns([f"f{j}"])[0]), pinned)
+        return shaping.shaped(name, shaping.quantiles(values), pinned)
 
-    def feature(self, j: int) -> Feature:
+    def _transform(self, j: int) -> Transform:
+        return self.exceptions[j].transform or self.choices.transform
+
+    def features(self, varying: list[int]) -> list[Feature]:
+        fields = self.dataset.fields
+        auto = [j for j in varying if fields[j].kind != "category" and self._transform(j) == "auto"]
+        found: list[Feature] = [Constant(field.name) for field in fields]
+        for j in set(varying) - set(auto):
+            found[j] = self._given(j)
+        for j, values in zip(
+            auto, chain.from_iterable(self.dataset.feature_groups(auto)), strict=True
+        ):
+            found[j] = self._auto(fields[j].name, values)
+        return found
+
+    def _given(self, j: int) -> Feature:
         field = self.dataset.fields[j]
         if field.kind == "category":
             scale = None if self.exceptions[j].kind else _scale(field)
             return scale or Category(field.name, len(field.levels))
-        transform = self.exceptions[j].transform or self.choices.transform
-        if transform == "auto":
-            return self._auto(j, field.name)
+        transform = self._transform(j)
+        assert transform != "auto"
         if transform == "share" and field.name not in self.amounts:
             return Number(field.name)
         return Number(field.name, transform)
@@ -133,10 +147,7 @@ def learn(
     parts, exceptions = work.spread(dataset.parts), _exceptions(dataset, choices)
     raw, _ = _measured(parts, Part.values, dataset.source)
     amounts = _amounts(dataset, parts, raw.columns) if choices.transform == "share" else []
-    chooser = _Chooser(dataset, choices, exceptions, amounts, pinned)
-    features: list[Feature] = [Constant(name) for name in dataset.features]
-    for j in raw.columns:
-        features[j] = chooser.feature(j)
+    features = _Chooser(dataset, choices, exceptions, amounts, pinned).features(raw.columns)
     weights = [exception.weight for exception in exceptions]
 
     def measured(encoder: Encoder) -> Encoder:

@@ -6,6 +6,7 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.features.kinds import Number
+from elbowroom.kmeans import exact
 
 QUANTILES = 20_000  # that stand for a longer column
 SKEWED = 0.75  # from here on a feature is measured by ratios, not differences
@@ -29,7 +30,7 @@ def quantiles(values: Array) -> Array:
 
 
 def _mean(values: Array) -> float:
-    return math.fsum(values.tolist()) / len(values)
+    return float(exact.total(values)) / len(values)
 
 
 def _moments(values: Array) -> tuple[float, float, float]:

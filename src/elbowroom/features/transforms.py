@@ -6,11 +6,16 @@ from elbowroom.arrays import Array
 
 LN2 = 0.6931471805599453
 ROOT_HALF = 0.7071067811865476
+CACHED = 2**14  # values whose many passes stay in the cache
 LAST_TERM = 21  # of the series for atanh: the next is below the last bit
 
 
 def log1p(x: Array) -> Array:
     """ln(1 + x) from + − × ÷ alone: NumPy's own differs between CPUs in the last bit."""
+    return np.concatenate([_log1p(piece) for piece in np.array_split(x, 1 + len(x) // CACHED)])
+
+
+def _log1p(x: Array) -> Array:
     u = 1.0 + x
     mantissa, exponent = np.frexp(u)
     low = mantissa < ROOT_HALF
