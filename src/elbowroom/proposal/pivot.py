@@ -11,6 +11,8 @@ from elbowroom.proposal.roles import is_rating
 LEAST_BLANK = 0.03  # of a pivot's cells; fewer are slips
 ALIKE = 100  # the largest ratio between the means of amounts of one thing
 LEAST_SKEW = 0.08  # deviations by which the mean exceeds the median
+NEAR = 0.005  # of a total, summed over all rows
+TRIED_ENDS = 3
 TRIED_ROWS = 1000
 
 
@@ -29,7 +31,7 @@ def _matrix(columns: list[Column]) -> Array:
 
 def is_sum(total: Column, parts: Sequence[Column]) -> bool:
     """With blanks as zero."""
-    if abs(sum(part.sum for part in parts) - total.sum) > 0.01 * abs(total.sum):
+    if abs(sum(part.sum for part in parts) - total.sum) > 2 * NEAR * abs(total.sum):
         return False
     target, values = _matrix([total])[0], _matrix(list(parts))
     slack = 0.006 * len(parts) + 1e-6 * np.abs(target)
@@ -44,9 +46,12 @@ def parts_of(total: Column, columns: list[Column]) -> list[Column]:
     """Neighbouring columns that add up to this one."""
     others = [column for column in columns if column is not total]
     sums = np.cumsum([0.0, *(column.sum for column in others)])
-    ends = sums.searchsorted(sums + 0.995 * total.sum).tolist()
-    for start, first in enumerate(ends):
-        for end in range(max(first, start + 2), min(first + 3, len(sums))):
+    # Only a run whose grand total fits is tried row by row.
+    slack = NEAR * abs(total.sum)
+    firsts = np.maximum(sums.searchsorted(sums + total.sum - slack), np.arange(len(sums)) + 2)
+    lasts = np.minimum(sums.searchsorted(sums + total.sum + slack, "right"), firsts + TRIED_ENDS)
+    for start in np.flatnonzero(firsts < lasts).tolist():
+        for end in range(firsts[start], lasts[start]):
             if is_sum(total, others[start:end]):
                 return others[start:end]
     return []
