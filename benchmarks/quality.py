@@ -1,12 +1,15 @@
 """How good the first run's segments are, beside the usual recipe."""
 
+import tempfile
 import time
 import warnings
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from kmodes.kprototypes import KPrototypes
+from msgspec.structs import replace
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import StandardScaler
@@ -14,6 +17,12 @@ from sklearn.preprocessing import StandardScaler
 import elbowroom
 from benchmarks import data, planted
 from benchmarks.timing import heading, row
+from elbowroom.config import Data
+from elbowroom.features.learning import learn
+from elbowroom.job import start
+from elbowroom.model import fitting
+from elbowroom.model.curve import Curve
+from elbowroom.parallel.workspace import Workspace
 
 SEEDS = {500: 8, 3000: 5, 20_000: 2, 100_000: 1}  # tables of each family and noise, by their rows
 REAL = ["cc_general.csv", "eastwest_airlines.xlsx", "marketing_data_dollars.csv"]
@@ -74,14 +83,27 @@ def real_files() -> None:
         row(path.name, f"{dataset.rows:,}", found.k, found.structure, stability, *sizes)
 
 
+def fit_alone(table: pd.DataFrame, k: int) -> float:
+    """Seconds for shaping and fitting a loaded table, which is the peer's whole job."""
+    with tempfile.TemporaryDirectory() as name:
+        path, work = Path(name) / "table.parquet", Workspace(Path(name))
+        table.to_parquet(path)
+        source, proposal = start.look(Data(str(path), features=list(table)), work)
+        begun = start.start(source, replace(start.FIRST, data=proposal.data), work)
+        config, began = begun.config, time.perf_counter()
+        encoder = learn(begun.dataset, config.standardise, work)
+        fitting.solve(begun.dataset, encoder, Curve([], None), config.settings, k, work)
+        return time.perf_counter() - began
+
+
 def with_categories() -> None:
-    heading("3 numbers, 15 categories", "our ARI", "KPrototypes' ARI", "ours, s", "its, s", "ratio")
+    heading("3 numbers, 15 categories", "our ARI", "its ARI", "our fit, s", "its, s", "ratio")
     for seed, n in (0, 1000), (1, 1000), (2, 10_000):
         table, truth = planted.mixed(seed, n)
-        began = time.perf_counter()
         ours = elbowroom.segment(table, k=4, k_max=1, features=list(table), quiet=True)
-        ours_took, began = time.perf_counter() - began, time.perf_counter()
+        ours_took = fit_alone(table, 4)
         table[table.columns[:3]] = StandardScaler().fit_transform(np.log1p(table.iloc[:, :3]))
+        began = time.perf_counter()
         theirs = KPrototypes(4, random_state=0).fit_predict(table, categorical=list(range(3, 18)))
         took = time.perf_counter() - began
         scores = [adjusted_rand_score(truth, found) for found in (ours.assignments.segment, theirs)]

@@ -50,10 +50,11 @@ def growth() -> None:
     for millions in 5, 50:
         with projects() as (ours, _):
             write(ours.parent / "input.csv", millions)
-            configure(ours, data={"path": "../input.csv", "id": "id", "describe": []})
+            given = {"path": "../input.csv", "id": "id", "describe": []}
+            configure(ours, data=given, standardise={"transform": "auto"})
             found.append({name: watched(ours, command) for name, command in jobs.items()})
             stages = [found[-1][name] for name in NAMES]
-            found[-1]["all eight stages"] = sum(s for s, _ in stages), max(gb for _, gb in stages)
+            found[-1]["all nine stages"] = sum(s for s, _ in stages), max(gb for _, gb in stages)
     heading("work", "5M rows, s", "50M rows, s", "5M rows, GB", "50M rows, GB")
     for name, small in found[0].items():
         row(name, small[0], found[1][name][0], small[1], found[1][name][1])
