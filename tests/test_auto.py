@@ -257,3 +257,11 @@ def test_a_rounded_total_is_no_feature_and_scores_are_no_money():
     assert found["features"] == found["value"] == list("abc")
     scores = pd.DataFrame(rng.normal(50, 9, (300, 3)).round(1), columns=list("abc"))
     assert elbowroom.segment(scores + [0, 0.5, 1], **QUICK).params["data"]["value"] == []
+
+
+def test_a_cut_through_one_even_crowd_is_no_natural_group():
+    rng = np.random.default_rng(0)
+    crowd = np.c_[rng.uniform(0, 10, 2000), rng.normal(0, 0.3, 2000)]
+    table = pd.DataFrame(np.r_[crowd, rng.normal([5, 9], 0.3, (1000, 2))], columns=["a", "b"])
+    found = elbowroom.segment(table, features=["a", "b"], **QUICK)
+    assert (found.k, found.structure) == (2, "natural")

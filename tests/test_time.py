@@ -216,3 +216,10 @@ def test_a_refund_under_its_sales_number_is_a_total_of_its_own(project):
     lines = {"amount": "Total", "invoice": "Order", "amount_per": "invoice"}
     found = project.load(text, id="Customer", features=[], lines=lines)
     assert found.monetary.to_dict() == {"A": 30, "B": 7}
+
+
+def test_a_bad_cell_names_its_side_table(project):
+    (project.folder / "side.csv").write_text("Id,Income\nA,5\nB,much\nC,7\nD,8\n")
+    data = {"id": "Id", "features": ["Income"], "join": [{"path": "side.csv", "key": "Id"}]}
+    with pytest.raises(UserError, match="'much'.*comes from side.csv.*this row's 'Id'"):
+        project.load("Id,Spend\nA,1\nC,2\nB,3\nD,9\n", **data)

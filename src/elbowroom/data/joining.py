@@ -1,6 +1,7 @@
 """Side tables, whose columns are added to the rows of the main one by a key."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -103,6 +104,20 @@ class Joined(Source):
         wanted = sorted({*wanted, *(side.key_place for side in self.sides)})
         own = [place for place in wanted if place < self.own_columns]
         return (partial(self._added, piece, wanted) for piece in self.main.pieces(own))
+
+
+@contextmanager
+def naming_side_tables(source: Source) -> Iterator[None]:
+    """A bad cell is found in the joined row, but must be corrected in its own file."""
+    try:
+        yield
+    except UserError as error:
+        for side in source.sides if isinstance(source, Joined) else []:
+            if any(f"column {quoted(source.columns[p])}:" in str(error) for p in side.columns):
+                key = quoted(source.columns[side.key_place])
+                whence = f"The cell comes from {side.path}: look there for this row's {key}."
+                raise type(error)(f"{error} {whence}") from None
+        raise
 
 
 def joined(main: Source, data: Data, folders: Iterator[Path], needed: list[str] | None) -> Source:

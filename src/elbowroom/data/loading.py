@@ -18,7 +18,7 @@ from elbowroom.data.convert import Converted, Converter
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.export import export
 from elbowroom.data.fields import Kind
-from elbowroom.data.joining import joined
+from elbowroom.data.joining import joined, naming_side_tables
 from elbowroom.data.lines import sums
 from elbowroom.data.lines.snapshots import Snapshot, snapshots
 from elbowroom.data.lines.window import Every
@@ -112,11 +112,12 @@ def load(
     name = source.name
     folder.mkdir(exist_ok=True)
     job = Load(name, data, plan(source, data, kinds or {}, known), known, as_of, folder, work)
-    converted, reasons, currency = _read(source, job)
-    if data.lines:
-        found, reasons = sums.gather(converted, reasons, job)
-    else:
-        found = customers.gather(converted, reasons, job)
+    with naming_side_tables(source):
+        converted, reasons, currency = _read(source, job)
+        if data.lines:
+            found, reasons = sums.gather(converted, reasons, job)
+        else:
+            found = customers.gather(converted, reasons, job)
     if dropped:
         export(dropped, sifting.listing([item.part for item in converted], reasons, name))
     for superseded in set(folder.absolute().iterdir()) - set(found.files):
