@@ -2,13 +2,16 @@ PYTHON ?= python3
 # DVC runs each stage with the first `python` on PATH.
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: repro test lint regenerate bench
+.PHONY: repro test test-slow lint regenerate bench
 
 repro: .venv/ready
 	.venv/bin/dvc repro
 
 test: .venv/ready-dev
-	.venv/bin/python -m pytest -q -rs -n 2 --dist loadgroup
+	.venv/bin/python -m pytest -q -rs -n 2 --dist loadgroup -m "not slow"
+
+test-slow: .venv/ready-dev
+	.venv/bin/python -m pytest -q -rs -n 2 --dist loadgroup -m slow
 
 lint: .venv/ready-dev
 	.venv/bin/ruff check .

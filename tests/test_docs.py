@@ -43,6 +43,7 @@ def test_side_tables_then_a_history(tmp_path):
     assert tracked == [f"data/raw/{n}.dvc" for n in ("lines.csv", "people.csv", "products.xlsx")]
 
 
+@pytest.mark.slow
 def test_experiments(tmp_path):
     shell(tmp_path, "elbowroom", "init", "p")
     repository = Project(tmp_path / "p")

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 from support import CASES, FEATURES, paths, spenders, spending, wholesale
 
@@ -52,7 +52,19 @@ FORMS = {
 }
 
 
-@settings(max_examples=40, phases=[Phase.generate])
+@settings(max_examples=40, phases=[Phase.explicit, Phase.generate])
+@example(  # the mean passes for an inexact subtotal of the two rows above it
+    width=1,
+    above=False,
+    one_off=False,
+    seed=1985,
+    label=None,
+    title="",
+    footer=["Mediaani", "Hajonta", "Keskiarvo"],
+    headings=False,
+    separator=";",
+    block=1500,
+)
 @given(
     width=st.integers(1, 4),
     above=st.booleans(),

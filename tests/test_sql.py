@@ -50,6 +50,7 @@ def of_every_kind():
     return found, table, found.score(table)
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("million")
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_a_million_rows_with_every_kind_of_feature(dialect):

@@ -141,6 +141,7 @@ def cdnow(folder):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("make", "year"), [(journey, 2017), (cdnow, 1997)])
 def test_two_half_years_of_real_lines(tmp_path, monkeypatch, make, year):
     lines = make(tmp_path).astype({"Customer": str})

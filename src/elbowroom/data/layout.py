@@ -42,9 +42,9 @@ def summaries(values: Array, marked: Array, need_marks: bool) -> Array:
     body = np.flatnonzero((reasons == Reason.KEPT) & ~np.isnan(values).all(axis=1))
     if len(body) < len(values):
         # What stands under the grand total is there to be checked, whatever it is called.
-        last = np.flatnonzero(reasons).max(initial=0)
-        if last and totals.adds_up(np.nansum(values[body[body < last]], axis=0), values[last]):
-            marked = marked | (np.arange(len(values)) > last)
+        for last in np.flatnonzero(reasons)[-totals.LEVELS - 1 :]:
+            if last and totals.adds_up(np.nansum(values[body[body < last]], axis=0), values[last]):
+                marked = marked | (np.arange(len(values)) > last)
         values, marked = values[body], marked[body]
     found = footer.find(values, marked, need_marks)
     reasons[body[len(body) - len(found) :]] = found

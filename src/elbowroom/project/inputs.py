@@ -13,7 +13,9 @@ IGNORED = (".", "~$", "Thumbs.db", "desktop.ini")  # how the names begin; see .d
 
 def _is_stray(path: Path, data: Data) -> bool:
     known = path.suffix in IN_GIT or path.name.startswith(IGNORED) or Path(f"{path}.dvc").exists()
-    return not known and not any(Path(own).is_relative_to(path) for own in data.inputs)
+    return not known and not any(
+        Path(own).is_relative_to(path) for own in [*data.inputs, *data.public]
+    )
 
 
 def settle(project: Project, data: Data) -> list[Notice]:
