@@ -56,6 +56,11 @@ class Lines(Record, frozen=True):
     until: Annotated[Day, Meta(description='a date in quotes, such as "2026-06-30"')] | None = None
     days: Annotated[int, Meta(ge=1, le=MOST_DAYS)] | None = None
 
+    @property
+    def numbers(self) -> list[str]:
+        """The columns of figures, in the order in which the ledger takes them."""
+        return [*self.amount, *filter(None, [self.refunded, self.discount])]
+
     def check(self) -> None:
         if len(self.amount) not in (1, 2):
             raise UserError("data.lines.amount must name one column, or two to multiply.")

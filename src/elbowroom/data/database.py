@@ -101,14 +101,14 @@ def nth_largest(db: Connection, column: str, n: int) -> float:
     return float(db.value(query, n + 1))
 
 
-def medians(db: Connection, column: str, group: str = "0") -> dict[int, float]:
-    """Each group's median in `customers`, by sorting: DuckDB's own median cannot spill."""
-    rows = db.rows(
+def median(db: Connection, column: str) -> float | None:
+    """Of `customers`, by sorting: DuckDB's own median cannot spill."""
+    found: float | None = db.value(
         f"""WITH cells AS NOT MATERIALIZED (
-                SELECT {group} AS g, {column} AS v FROM customers WHERE NOT isnan({column})),
-            sizes AS (SELECT g, count(*) AS n FROM cells GROUP BY g),
-            ranked AS (SELECT g, v, row_number() OVER (PARTITION BY g ORDER BY v) AS r FROM cells)
-            SELECT g, (min(v) + max(v)) / 2 FROM ranked JOIN sizes USING (g)
-            WHERE r IN ((n + 1) // 2, (n + 2) // 2) GROUP BY g"""
+                SELECT {column} AS v FROM customers WHERE NOT isnan({column})),
+            size AS (SELECT count(*) AS n FROM cells),
+            ranked AS (SELECT v, row_number() OVER (ORDER BY v) AS r FROM cells)
+            SELECT (min(v) + max(v)) / 2 FROM ranked, size
+            WHERE r IN ((n + 1) // 2, (n + 2) // 2)"""
     )
-    return dict(rows)
+    return found

@@ -23,8 +23,8 @@ def fills(
             found.append(0.0)
         elif not plan.fillable[j]:
             found.append(None)
-        elif median := database.medians(db, f"f{j}"):
-            found.append(median[0])
+        elif (median := database.median(db, f"f{j}")) is not None:
+            found.append(median)
         else:
             raise UserError(
                 f"{source}: column {quoted(field.name)} is empty, and has no median. Remove it."

@@ -71,6 +71,11 @@ def _single(whole: Batch, place: int) -> Batch:
     return replace(whole, cells=pa.record_batch(cells))
 
 
+def _qualified(join: Join, name: str) -> str:
+    """What a side table's column is called where its own name is taken."""
+    return f"{Path(join.path).name.partition('.')[0]}.{name}"
+
+
 class Joined(Source):
     """Rows are never added or lost, so no total changes."""
 
@@ -90,8 +95,7 @@ class Joined(Source):
         for place, name in enumerate(side.columns):
             if name and place != theirs:
                 columns[len(self.columns)] = _single(whole, place)
-                table = Path(join.path).name.partition(".")[0]
-                self.columns.append(f"{table}.{name}" if name_key(name) in taken else name)
+                self.columns.append(_qualified(join, name) if name_key(name) in taken else name)
         self.sides.append(_Side(side.name, ours, _distinct_keys(whole, theirs, join.key), columns))
 
     def _added(self, piece: Piece, wanted: list[int]) -> Iterator[Batch]:
@@ -130,8 +134,7 @@ def joined(main: Source, data: Data, folders: Iterator[Path], needed: list[str] 
             break
         reading = Data(join.path, encoding=join.encoding, sheet=join.sheet)
         side = open_source(reading, [join.key], next(folders))
-        table = Path(join.path).name.partition(".")[0]
-        offered = {name_key(n) for name in side.columns for n in (name, f"{table}.{name}")}
+        offered = {name_key(n) for name in side.columns for n in (name, _qualified(join, name))}
         if needed is None or offered & lacking:
             source.add(side, join)
     return source if source.sides else main

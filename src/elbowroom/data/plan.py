@@ -49,7 +49,7 @@ def _numbers(
     known: Learned | None,
 ) -> list[Field]:
     if lines := data.lines:
-        return [Field(name) for name in [*lines.amount, lines.refunded, lines.discount] if name]
+        return [Field(name) for name in lines.numbers]
     if known:
         fields = known.fields or [Field(name) for name in data.features]
     else:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from elbowroom.arrays import Array
 from elbowroom.config import Data
-from elbowroom.data.lines.window import ALIKE, Every, Window
+from elbowroom.data.lines.window import Every, Window, other_length
 from elbowroom.data.loading import load_snapshots
 from elbowroom.errors import UserError
 from elbowroom.job.score import open_like
@@ -50,5 +50,4 @@ class History:
 
     def is_unlike(self, window: Window) -> bool:
         """Whether the period is of another length than the one that the model was fitted to."""
-        trained = self.model.learned.days
-        return bool(trained and not 1 / ALIKE <= window.days / trained <= ALIKE)
+        return bool(other_length(window.days, self.model.learned.days))

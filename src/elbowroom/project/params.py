@@ -1,5 +1,6 @@
 """Reading and writing params.yaml, with the library that DVC reads it with."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from ruamel.yaml.error import YAMLError
 from elbowroom.config import Config
 from elbowroom.errors import UserError
 from elbowroom.records import from_user, to_plain
+from elbowroom.storage import write_text
 
 
 def read(path: Path) -> Config:
@@ -43,6 +45,12 @@ def editor() -> YAML:
     return yaml
 
 
+def as_text(yaml: YAML, document: Any) -> str:
+    text = io.StringIO()
+    yaml.dump(document, text)
+    return text.getvalue()
+
+
 def write(path: Path, config: Config, commented: str) -> None:
     """`commented` is a params.yaml whose comments are kept."""
     yaml = editor()
@@ -55,8 +63,7 @@ def write(path: Path, config: Config, commented: str) -> None:
                 document[key]["lines"] = {name: _inline(each) for name, each in lines.items()}
         else:
             document[key] = value
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        yaml.dump(document, file)
+    write_text(path, as_text(yaml, document))
 
 
 def add_new_keys(path: Path, commented: str) -> None:
@@ -68,5 +75,4 @@ def add_new_keys(path: Path, commented: str) -> None:
             if key not in document[name]:
                 own, comment = document[name], section.ca.items[key][2].value.strip()
                 own.insert(len(own) - 1, key, _inline(defaults[name][key]), comment)
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        yaml.dump(document, file)
+    write_text(path, as_text(yaml, document))

@@ -107,8 +107,9 @@ def skipped(
 
 def refunds(columns: list[Column], customer: Column, amounts: Array) -> dict[str, list[str]]:
     """Values that mark a refund whose amount is written without a minus."""
-    found = {c.name: _charged(c, _REFUND, amounts) for c in _states(columns, customer)}
-    for column in _states(columns, customer):
+    states = _states(columns, customer)
+    found = {column.name: _charged(column, _REFUND, amounts) for column in states}
+    for column in states:
         if set(map(str.lower, column.levels)) in _SIDES and not (amounts < 0).any():
             found[column.name] = [column.levels[column.counts.argmin()]]
     return {name: values for name, values in found.items() if values}

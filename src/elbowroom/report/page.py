@@ -12,7 +12,7 @@ from elbowroom.evidence.advice import structure
 from elbowroom.evidence.evidence import verdict
 from elbowroom.features import wording
 from elbowroom.records import to_plain
-from elbowroom.report import cards, grids, verdicts
+from elbowroom.report import cards, grids, units, verdicts
 from elbowroom.report.facts import Facts
 from elbowroom.report.run import Run
 
@@ -51,7 +51,7 @@ def render(run: Run) -> str:
         "money": facts.money,
         "structure": structure,
         "verdict": verdict,
-        "day": lambda day: f"{day.day} {day:%b %Y}",
+        "day": units.day,
     }
     environment.globals |= {"facts": facts, "across": math.ceil(run.model.k / tables)}
     return environment.get_template("page.html").render(

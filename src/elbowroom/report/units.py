@@ -1,6 +1,7 @@
 """A column's values as a reader would say them."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from elbowroom.data.fields import Field
 from elbowroom.display import number, percent
@@ -27,9 +28,8 @@ def days(count: float) -> str:
     return "1 day" if round(count) == 1 else f"{round(count):,} days"
 
 
-def _day(number: float) -> str:
-    day = date_of(round(number))
-    return f"{day.day} {day:%b %Y}"
+def day(when: date) -> str:
+    return f"{when.day} {when:%b %Y}"
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class Unit:
         if value is None:
             return "–"
         if self.calendar:
-            return _day(value)
+            return day(date_of(round(value)))
         if field.kind == "date" and self.last_day and not self.is_last_purchase:
-            return _day(self.last_day - value)
+            return day(date_of(round(self.last_day - value)))
         if field.kind == "date" or self.is_last_purchase:
             return f"{days(value)} ago"
         if self.years:

@@ -20,14 +20,15 @@ def _cells(model: Model, lines: Lines, table: str) -> str:
     # Of an id's spellings with and without spaces, the shortest stands for all, in its own type.
     id_ = cells.cell(model.id)
     length = f"length(CAST({id_} AS TEXT))"
-    numbers = [name for name in [*lines.amount, lines.refunded, lines.discount] if name]
     columns = {
         "id": f"first_value({id_}) OVER (PARTITION BY {cells.text(model.id)} ORDER BY {length})",
         "reason": f"CASE WHEN {nameless} THEN {Reason.NO_CUSTOMER} ELSE {Reason.KEPT} END",
         "position": "0",
         "in_currency": cells.is_in_currency(learned.currency_column, learned.currency),
     }
-    columns |= {f"f{j}": cells.number(name, learned.fills[j]) for j, name in enumerate(numbers)}
+    columns |= {
+        f"f{j}": cells.number(name, learned.fills[j]) for j, name in enumerate(lines.numbers)
+    }
     if lines.date:
         columns["day"] = cells.day(lines.date)
     if lines.invoice:

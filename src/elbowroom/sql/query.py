@@ -30,7 +30,8 @@ def _scaled(encoder: Encoder) -> str:
         )
     ]
     # A feature that has no say is still refused where it is empty.
-    idle = [f"f{j} IS NOT NULL" for j in range(len(encoder.features)) if j not in encoder.used]
+    used = encoder.used
+    idle = [f"f{j} IS NOT NULL" for j in range(len(encoder.features)) if j not in used]
     readable = " AND ".join(["readable", *idle])
     return f"SELECT id, {readable} AS readable, {', '.join(columns)} FROM er_features"
 

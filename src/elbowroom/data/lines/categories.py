@@ -28,10 +28,6 @@ class Categories:
     other: str | None  # the feature that the rest fold into
     notices: list[Notice]
 
-    @property
-    def features(self) -> list[str]:
-        return [*self.names, self.other] if self.other else self.names
-
 
 def _spending(db: Connection, days: Days | None) -> dict[str, _Category]:
     """Each category of `counted`, however it is spelled."""

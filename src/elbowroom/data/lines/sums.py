@@ -121,7 +121,7 @@ def _add_up(
     if lines.category:
         picked = categories.choose(db, [*job.data.features, *job.data.describe], days, job.known)
         learned = replace(learned, categories=picked.names, other=picked.other)
-        slots, notices = picked.features, notices + picked.notices
+        slots, notices = learned.slots, notices + picked.notices
 
     summer = _Summer(db, lines, job, slots, days)
     names, describing = job.data.features or list(measures.usual(slots, days)), summer.describing()

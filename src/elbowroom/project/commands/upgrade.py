@@ -1,7 +1,6 @@
 """`elbowroom upgrade`: bring a project's generated files to the installed version."""
 
 import argparse
-import io
 import re
 from pathlib import Path
 
@@ -39,9 +38,7 @@ def _with_own_stages(new: str, old: str) -> str:
         return new
     ours["stages"].update(own)
     ours.update(theirs)
-    text = io.StringIO()
-    yaml.dump(ours, text)
-    return text.getvalue()
+    return params.as_text(yaml, ours)
 
 
 def _with_own_lines(new: str, old: str) -> str:
