@@ -8,7 +8,7 @@ from elbowroom.arrays import Array
 from elbowroom.history.overlap import cross, jaccard
 from elbowroom.kmeans.block import nearest
 from elbowroom.kmeans.sample import Sample
-from elbowroom.kmeans.search import descend, reduce_to
+from elbowroom.kmeans.search import descend
 from elbowroom.kmeans.seeding import plus_plus
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
@@ -33,7 +33,7 @@ def _refit(resample: Sample, centres: Array, fresh: list[Array]) -> Array:
     if k == 1:
         return centres[:1]
     starts = [centres, *(start[: 2 * k] for start in fresh)]
-    trials = (descend(resample, reduce_to(resample, start, k), MAX_ITER) for start in starts)
+    trials = (descend(resample, start, k, MAX_ITER) for start in starts)
     return min(trials, key=lambda trial: trial.sse).centres
 
 

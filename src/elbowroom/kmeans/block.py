@@ -24,20 +24,6 @@ class Memory(NamedTuple):
     watch: Array  # the only rows that can come into doubt soon; last, their number
     sums: Array  # each cluster's sums in limbs; last, its weight
 
-    @staticmethod
-    def blank(n: int, grid: Array, centres: Array) -> "Memory":
-        k, d = centres.shape
-        travel = np.zeros((3, k + 1))
-        travel[kernels.LIMIT] = -1
-        return Memory(
-            centres.copy(),
-            travel,
-            np.full((2, n), k, np.uint16),
-            np.zeros((2, n), np.float32),
-            np.empty(n + 1, np.uint32),
-            np.zeros((k, len(grid) - 1, d + 1)),
-        )
-
 
 class Block:
     """Each method's result depends on its arguments alone, so a block can be rebuilt anywhere."""
@@ -58,7 +44,7 @@ class Block:
     def _assign(self, grid: Array, centres: Array, fresh: bool = False) -> Memory:
         if fresh or self._memory is None or self._memory.seen.shape != centres.shape:
             self._memory = None  # freed first, so that two never stand side by side
-            self._memory = Memory.blank(len(self.rows), grid, centres)
+            self._memory = Memory(*kernels.blank(len(self.rows), grid, centres))
         # A copy, because Dask hands over read-only arrays.
         kernels.iterate(self.rows, self.weights, grid.copy(), centres.copy(), 0, *self._memory)
         return self._memory

@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 
 from elbowroom.arrays import Array
-from elbowroom.kmeans.compiler import INT, MATRIX, ROWS, VECTOR, WEIGHTS, inline, kernel
+from elbowroom.kmeans.compiler import INT, MATRIX, ROWS, VECTOR, WEIGHTS, either, inline, kernel
 
 PAIRS = types.uint16[:, ::1]
 GAPS = types.float32[:, ::1]
@@ -138,17 +138,35 @@ def _stored(gap: float) -> float:
 
 
 @inline
-def _add(rows: Array, i: int, weight: float, grid: Array, sums: Array, c: Any, rest: Array) -> None:
-    """Add a row to a cluster as fixed-point limbs, which add up without rounding."""
-    d = rows.shape[1]
-    for j in range(d):
-        rest[j] = weight * (rows[i, j] - grid[0, j])
-    rest[d] = weight
-    for limb in range(1, len(grid)):
-        for j in range(d + 1):
-            part = (rest[j] + grid[limb, j]) - grid[limb, j]
-            sums[c, limb - 1, j] += part
+def _move(rest: Array, old: Any, new: Any, grid: Array, sums: Array) -> None:
+    """Move a weighted row to a cluster as fixed-point limbs, which add up without rounding."""
+    for limb in range(len(grid) - 1):
+        for j in range(len(rest)):
+            part = (rest[j] + grid[limb + 1, j]) - grid[limb + 1, j]
+            sums[new, limb, j] += part
+            if old < len(sums):
+                sums[old, limb, j] -= part
             rest[j] -= part
+
+
+@either
+def blank(n: int, grid: Array, centres: Array) -> tuple[Array, Array, Array, Array, Array, Array]:
+    """The arrays of a `block.Memory`, before any row has a cluster."""
+    k, d = centres.shape
+    travel, pairs = np.zeros((3, k + 1)), np.empty((2, n), np.uint16)
+    travel[LIMIT] = -1.0
+    pairs[:] = k
+    gaps, watch = np.zeros((2, n), np.float32), np.empty(n + 1, np.uint32)
+    return centres.copy(), travel, pairs, gaps, watch, np.zeros((k, len(grid) - 1, d + 1))
+
+
+@kernel(SUMS)
+def sizes_in(sums: Array) -> Array:
+    sizes = np.zeros(len(sums))
+    for c in range(len(sums)):
+        for limb in range(sums.shape[1]):
+            sizes[c] += sums[c, limb, -1]
+    return sizes
 
 
 @kernel(SUMS, MATRIX, MATRIX)
@@ -195,7 +213,7 @@ def iterate(
     due = np.empty(TILE, np.uint32)
     tile = np.empty((d, TILE + 8))  # padded, or its rows would fight over a few cache sets
     top = np.empty((7, TILE + 8))
-    rest = np.empty(d + 1)
+    movers, rest = np.empty((2, TILE), np.uint32), np.empty(d + 1)
     for done in range(updates + 1):
         if done > 0 and not update(sums, grid, centres):
             return done
@@ -216,17 +234,21 @@ def iterate(
                 due[r] = due[0]
             _gather(rows, due, tile)
             _rank(tile, centres, top)
+            moved = 0  # listed first and moved after: a branch here is often mispredicted
             for r in range(size):
-                i = due[r]
-                old, new, second = pairs[0, i], np.uint16(top[3, r]), np.uint16(top[4, r])
+                i, new, second = due[r], np.uint16(top[3, r]), np.uint16(top[4, r])
+                movers[0, np.uint64(moved)], movers[1, np.uint64(moved)] = i, pairs[0, i]
+                moved += new != pairs[0, i]
                 pairs[0, i], pairs[1, i] = new, second
                 own = travel[SO_FAR, new]
                 gaps[0, i] = _stored(top[1, r] + own + travel[SO_FAR, second])
                 gaps[1, i] = _stored(top[2, r] + own + anyone)
-                if new != old:
-                    for leaving in range(2 if old < k else 1):
-                        weight = -weights[i] if leaving else weights[i]
-                        _add(rows, i, weight, grid, sums, old if leaving else new, rest)
+            for r in range(moved):
+                i = movers[0, r]
+                for j in range(d):
+                    rest[j] = weights[i] * (rows[i, j] - grid[0, j])
+                rest[d] = weights[i]
+                _move(rest, movers[1, r], pairs[0, i], grid, sums)
     return 0
 
 
@@ -248,8 +270,8 @@ def distances(rows: Array, centres: Array, out: Array) -> None:
             out[c, i] = _distance(rows, i, centres, c)
 
 
-@kernel(ROWS, WEIGHTS, MATRIX, VECTOR, VECTOR, PAIRS, GAPS, VECTOR)
-def polish(
+@inline
+def _polish(
     rows: Array,
     weights: Array,
     centres: Array,
@@ -293,9 +315,9 @@ def polish(
     return moved
 
 
-@kernel(MATRIX, VECTOR, INT)
-def merge(centres: Array, sizes: Array, k: int) -> None:
-    """Join the pair that costs least (Ward) until k are left. The others get size -1."""
+@inline
+def _merge(centres: Array, sizes: Array, k: int) -> Array:
+    """Join the pair that costs least (Ward) until k are left, and return those."""
     m, d = centres.shape
     # A cluster's cheapest merge only gets dearer, so an old cost is a lower bound.
     floor = np.empty(m)
@@ -321,3 +343,48 @@ def merge(centres: Array, sizes: Array, k: int) -> None:
             centres[a, j] += (centres[b, j] - centres[a, j]) * sizes[b] / (sizes[a] + 1e-300)
         sizes[b], floor[b] = -1.0, math.inf
         left -= 1
+    kept, place = np.empty((k, d)), 0
+    for c in range(m):
+        if sizes[c] >= 0:
+            for j in range(d):
+                kept[place, j] = centres[c, j]
+            place += 1
+    return kept
+
+
+@kernel(ROWS, WEIGHTS, MATRIX, MATRIX, INT, INT, types.float64)
+def descend(
+    rows: Array,
+    weights: Array,
+    grid: Array,
+    start: Array,
+    k: int,
+    max_iter: int,
+    polish_below: float,
+) -> tuple[Array, Array, float, int, bool, Array]:
+    """The fields of a `search.Trial`: the local optimum below a start of k centres or more.
+
+    Surplus centres find their rows and are merged. Lloyd follows; then, below the given SSE,
+    Hartigan's moves and Lloyd in turn. A sample's rows have one order, so the SSE is a plain sum.
+    """
+    n, centres = len(rows), start.copy()
+    if len(centres) > k:
+        seen, travel, pairs, gaps, watch, sums = blank(n, grid, centres)
+        iterate(rows, weights, grid, centres, 1, seen, travel, pairs, gaps, watch, sums)
+        update(sums, grid, centres)
+        centres = _merge(centres, sizes_in(sums), k)
+    seen, travel, pairs, gaps, watch, sums = blank(n, grid, centres)
+    error, iterations, last, sse = np.empty(n), 0, 0, math.inf
+    for _ in range(max_iter + 1):
+        last = iterate(
+            rows, weights, grid, centres, max_iter, seen, travel, pairs, gaps, watch, sums
+        )
+        iterations += last or max_iter
+        before, sse = sse, errors(rows, weights, centres, pairs, error)
+        if not last or sse >= polish_below or sse >= before:
+            break
+        if not _polish(rows, weights, centres, sizes_in(sums), travel[SO_FAR], pairs, gaps, error):
+            break
+    for i in range(1, n):
+        error[i] += error[i - 1]
+    return seen, sizes_in(sums), sse, iterations, last > 0, error

@@ -12,11 +12,6 @@ from elbowroom.kmeans.solution import Solution
 from elbowroom.kmeans.table import Table
 
 
-def sizes_in(sums: Array) -> Array:
-    sizes: Array = sums[:, :, -1].cumsum(axis=1)[:, -1].copy()
-    return sizes
-
-
 @dataclass
 class _Momentum:
     """Nesterov's overshoot with restarts: on a slow slide, a third of the iterations."""
@@ -48,4 +43,4 @@ def lloyd(table: Table, start: Array, max_iter: int, hurry: bool = False) -> Sol
         if not converged:
             centres = momentum.ahead(centres, means) if hurry else means
             sums = table.blocks.total(Block.sums, table.grid, centres, False)
-    return Solution(centres, sizes_in(sums), table.sse(centres), iterations, converged)
+    return Solution(centres, kernels.sizes_in(sums), table.sse(centres), iterations, converged)

@@ -9,7 +9,6 @@ import numpy as np
 from elbowroom.arrays import Array
 from elbowroom.kmeans import kernels, scans
 from elbowroom.kmeans.block import Block, distances
-from elbowroom.kmeans.lloyd import sizes_in
 from elbowroom.kmeans.table import Table
 
 BUCKETS = 2**16
@@ -28,12 +27,16 @@ class Sample:
     def table(self) -> Table:
         return Table.of(self.rows, self.weights)
 
+    @cached_property
+    def columns(self) -> Array:
+        return np.array(self.rows.T, order="C")
+
     def pooled(self, anchors: Array) -> "Sample":
         """The rows nearest each anchor, as one row: their mean, with their weight."""
         means, grid = anchors.copy(), self.table.grid
         sums = self.table.blocks.total(Block.sums, grid, means, True)
         kernels.update(sums, grid, means)
-        sizes = sizes_in(sums)
+        sizes = kernels.sizes_in(sums)
         return Sample(means[sizes > 0], sizes[sizes > 0], False)
 
 

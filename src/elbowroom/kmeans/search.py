@@ -7,8 +7,7 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.kmeans import kernels
-from elbowroom.kmeans.block import Memory, distances
-from elbowroom.kmeans.lloyd import sizes_in
+from elbowroom.kmeans.block import distances
 from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.seeding import pick
 from elbowroom.kmeans.solution import Solution
@@ -26,42 +25,12 @@ class Trial(Solution):
     errors: Array  # the running total of the rows' squared errors
 
 
-def descend(sample: Sample, start: Array, max_iter: int, polish_below: float = 0.0) -> Trial:
-    """Run Lloyd; then, below the given SSE, Hartigan's moves and Lloyd in turn.
-
-    A sample's rows have a fixed order, so here the SSE may be a plain sum.
-    """
-    rows, weights, grid = sample.rows, sample.weights, sample.table.grid
-    centres = np.array(start, order="C")
-    memory = Memory.blank(len(rows), grid, centres)
-    errors = np.empty(len(rows))
-    iterations, before = 0, np.inf
-    for _ in range(max_iter + 1):
-        last = kernels.iterate(rows, weights, grid, centres, max_iter, *memory)
-        iterations += last or max_iter
-        sse = kernels.errors(rows, weights, centres, memory.pairs, errors)
-        if not last or sse >= min(polish_below, before):
-            break
-        before, moved = sse, centres.copy()
-        bounds = memory.travel[kernels.SO_FAR], memory.pairs, memory.gaps
-        if not kernels.polish(rows, weights, moved, sizes_in(memory.sums), *bounds, errors):
-            break
-        centres = moved
-    return Trial(memory.seen, sizes_in(memory.sums), sse, iterations, last > 0, errors.cumsum())
-
-
-def reduce_to(sample: Sample, centres: Array, k: int) -> Array:
-    """Let surplus centres find their rows, then join the cheapest pairs until k are left."""
-    if len(centres) == k:
-        return centres
-    centres = centres.copy()
-    memory = Memory.blank(len(sample.rows), sample.table.grid, centres)
-    kernels.iterate(sample.rows, sample.weights, sample.table.grid, centres, 1, *memory)
-    kernels.update(memory.sums, sample.table.grid, centres)
-    sizes = sizes_in(memory.sums)
-    kernels.merge(centres, sizes, k)
-    kept: Array = centres[sizes >= 0]
-    return kept
+def descend(
+    sample: Sample, start: Array, k: int, max_iter: int, polish_below: float = 0.0
+) -> Trial:
+    """The local optimum with k centres below a start that has k or more."""
+    problem = sample.rows, sample.weights, sample.table.grid
+    return Trial(*kernels.descend(*problem, np.array(start, order="C"), k, max_iter, polish_below))
 
 
 def _splice(mother: Array, father: Array, place: Array, count: int) -> Array:
@@ -131,11 +100,9 @@ class Search:
         bar = best * WORTH_POLISHING if sample.whole else 0.0
 
         def grow_one(start: Array) -> Trial:
-            return descend(sample, reduce_to(sample, start, self.k), self.max_iter, bar)
+            return descend(sample, start, self.k, self.max_iter, bar)
 
-        if sample.rows.size * self.k < WORTH_THREADS:
-            return [grow_one(start) for start in starts]
-        return threads.each(grow_one, starts)
+        return threads.each(grow_one, starts, sample.rows.size * self.k >= WORTH_THREADS)
 
     def evolve(self, found: list[Trial], rng: Random, most: int, patience: int) -> list[Trial]:
         """Breed for `most` generations, or until `patience` in a row brought nothing better."""

@@ -3,17 +3,18 @@
 Draws come from `random.Random.random`, whose stream Python keeps the same in every version.
 """
 
-from collections.abc import Callable
 from random import Random
 
 import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.kmeans.block import Block, distances
+from elbowroom.kmeans.compiler import INT, MATRIX, VECTOR, WEIGHTS, kernel
 from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.table import Table
 
 CHAIN = 200  # the steps of each kmc2 chain
+BY_SQUARE, ANY_OTHER, FARTHEST = 0, 1, 2  # how the next centre is chosen
 
 
 def pick(running: Array, rng: Random, count: int = 1) -> Array:
@@ -22,24 +23,51 @@ def pick(running: Array, rng: Random, count: int = 1) -> Array:
     return running[:-1].searchsorted([rng.random() * total for _ in range(count)], "right")
 
 
-def _grow(sample: Sample, k: int, rng: Random, choose: Callable[[Array], int]) -> Array:
-    """Start from a random row and add the row that `choose` picks by squared distance."""
-    chosen = [int(pick(sample.weights.cumsum(), rng)[0])]
-    gaps = np.full(len(sample.rows), np.inf)
-    while len(chosen) < k:
-        np.minimum(gaps, distances(sample.rows, sample.rows[chosen[-1:]])[0], out=gaps)
-        chosen.append(choose(gaps))
-    return sample.rows[chosen]
+@kernel(MATRIX, WEIGHTS, INT, VECTOR)
+def _choose(columns: Array, weights: Array, rule: int, draws: Array) -> Array:
+    """A row number for each draw: the first by weight alone, the others by the rule."""
+    d, n = columns.shape
+    chosen = np.empty(len(draws), np.int64)
+    gaps, squares, running = np.empty(n), np.zeros(n), np.empty(n)
+    for step in range(len(draws)):
+        total, row = 0.0, 0
+        for i in range(n):
+            gaps[i] = squares[i] if step == 1 or squares[i] < gaps[i] else gaps[i]
+            squares[i] = 0.0
+        for i in range(n):
+            if step == 0 or (rule == ANY_OTHER and gaps[i] > 0):
+                total += weights[i]
+            elif rule == BY_SQUARE:
+                total += gaps[i] * weights[i]
+            running[i] = total
+        if step > 0 and rule == FARTHEST:
+            for i in range(n):
+                row = i if gaps[i] > gaps[row] else row
+        else:
+            while row < n - 1 and running[row] <= draws[step] * total:
+                row += 1
+        chosen[step] = row
+        for j in range(d):
+            centre = columns[j, row]
+            for i in range(n):
+                squares[i] += (columns[j, i] - centre) * (columns[j, i] - centre)
+    return chosen
+
+
+def _grow(sample: Sample, k: int, rng: Random, rule: int) -> Array:
+    draws = np.array([rng.random() for _ in range(k)])
+    rows: Array = sample.rows[_choose(sample.columns, sample.weights, rule, draws)]
+    return rows
 
 
 def plus_plus(sample: Sample, k: int, rng: Random) -> Array:
     """k-means++ (Arthur and Vassilvitskii 2007)."""
-    return _grow(sample, k, rng, lambda gaps: int(pick((gaps * sample.weights).cumsum(), rng)[0]))
+    return _grow(sample, k, rng, BY_SQUARE)
 
 
 def farthest(sample: Sample, k: int, rng: Random) -> Array:
     """Each next centre is the row farthest from those so far."""
-    return _grow(sample, k, rng, lambda gaps: int(gaps.argmax()))
+    return _grow(sample, k, rng, FARTHEST)
 
 
 def kmc2(sample: Sample, k: int, rng: Random) -> Array:
@@ -65,9 +93,7 @@ def kmc2(sample: Sample, k: int, rng: Random) -> Array:
 
 def random_rows(sample: Sample, k: int, rng: Random) -> Array:
     """Distinct rows, each as likely as its weight."""
-    return _grow(
-        sample, k, rng, lambda gaps: int(pick(((gaps > 0) * sample.weights).cumsum(), rng)[0])
-    )
+    return _grow(sample, k, rng, ANY_OTHER)
 
 
 METHODS = {"k-means++": plus_plus, "random": random_rows, "farthest": farthest, "kmc2": kmc2}

@@ -14,10 +14,11 @@ from elbowroom.kmeans import seeding, thorough
 from elbowroom.kmeans.block import distances
 from elbowroom.kmeans.lloyd import lloyd
 from elbowroom.kmeans.sample import Favour, Sample, draw, favour_far, thin
-from elbowroom.kmeans.search import Search
+from elbowroom.kmeans.search import Search, Trial
 from elbowroom.kmeans.settings import Settings
 from elbowroom.kmeans.solution import Solution
 from elbowroom.kmeans.table import Table
+from elbowroom.parallel import threads
 
 FINE = 50_000  # rows in the sample that stands in for a large table
 COARSE = 2048  # cells in the summary of that sample, for each 25 centres
@@ -80,21 +81,25 @@ class Solver:
         runs = Search(self.coarse(k), k, max_iter).grow(self._starts(k), best=0)
         return (replace(run, sse=self.table.sse(run.centres)) for run in runs)
 
-    def solve(self, k: int, start: Array | None = None) -> Solution:
-        """The best solution for k. Given centres take the place of the seeded starts."""
-        settings = self.settings
-        if settings.method == "lloyd":
-            if start is not None:
-                return lloyd(self.table, start, settings.max_iter)
-            return min(self.plain_runs(k), key=lambda run: run.sse)
-        if k == 1:
-            return self.one
+    def _search(self, k: int, start: Array | None = None) -> list[Trial]:
+        """The samples' best optima. The table is not touched, so several k can run at once."""
         coarse, rng = self.coarse(k), Random(k)
         seeded = self._starts(k) if start is None else [start]
-        found = thorough.breed(coarse, k, seeded, settings, rng)
-        if coarse is not self.fine:
-            found = thorough.judge(self.fine, found, settings, rng)
-        return thorough.finish(self.table, found, self.fine.whole, settings.max_iter)
+        found = thorough.breed(coarse, k, seeded, self.settings, rng)
+        if coarse is self.fine:
+            return found
+        return thorough.judge(self.fine, found, self.settings, rng)
+
+    def _finish(self, found: list[Trial]) -> Solution:
+        return thorough.finish(self.table, found, self.fine.whole, self.settings.max_iter)
+
+    def solve(self, k: int, start: Array | None = None) -> Solution:
+        """The best solution for k. Given centres take the place of the seeded starts."""
+        if self.settings.method == "lloyd":
+            if start is not None:
+                return lloyd(self.table, start, self.settings.max_iter)
+            return min(self.plain_runs(k), key=lambda run: run.sse)
+        return self.one if k == 1 else self._finish(self._search(k, start))
 
     def _split(self, solution: Solution) -> Solution:
         """One more centre, on the worst-served row: an SSE that cannot be higher."""
@@ -102,11 +107,21 @@ class Solver:
         worst = distances(rows, solution.centres).min(axis=0).argmax()
         return lloyd(self.table, np.vstack([solution.centres, rows[worst]]), self.settings.max_iter)
 
+    def _with_summaries(self, ks: range) -> Iterator[int]:
+        """Each summary is made here, once, before threads ask for it."""
+        for k in ks:
+            self.coarse(k)
+            yield k
+
     def curve(self, k_max: int) -> Iterator[Solution]:
         """Solutions for k = 1 … k_max, or up to the number of distinct rows."""
-        before: Solution | None = None
-        for k in range(1, min(k_max, len(self.fine.rows)) + 1):
-            solution = self.solve(k)
-            if before and solution.sse > before.sse and self.settings.method == "thorough":
+        ks = range(1, min(k_max, len(self.fine.rows)) + 1)
+        if self.settings.method == "lloyd":
+            yield from map(self.solve, ks)
+            return
+        yield (before := self.one)
+        for found in threads.stream(self._search, self._with_summaries(ks[1:])):
+            solution = self._finish(found)
+            if solution.sse > before.sse:
                 solution = self._split(before)
             yield (before := solution)

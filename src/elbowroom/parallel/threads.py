@@ -1,9 +1,11 @@
 """The process's one thread pool."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -12,6 +14,7 @@ R = TypeVar("R")
 
 
 _chosen: int | None = None
+_abandoned: ContextVar[threading.Event] = ContextVar("abandoned")  # by the reader of a stream
 
 
 def use(threads: int | None) -> None:
@@ -32,31 +35,43 @@ def _pool(size: int, pid: int) -> ThreadPoolExecutor:
 
 
 def stream(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`, on threads, reading only a little ahead."""
+    """Like `map`, on threads, reading only a little ahead.
+
+    Once the reader stops, say at Ctrl-C, a running call ends at its next `each`.
+    """
     size = count()
     if size == 1:
         yield from map(function, items)
         return
-    pool = _pool(size, os.getpid())
+    pool, abandoned = _pool(size, os.getpid()), threading.Event()
+
+    def call(item: T) -> R:
+        _abandoned.set(abandoned)
+        return function(item)
+
     running: deque[Future[R]] = deque()
     try:
         for item in items:
-            running.append(pool.submit(function, item))
+            running.append(pool.submit(copy_context().run, call, item))
             if len(running) > 2 * size:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
     finally:
+        abandoned.set()
         for future in running:
             future.cancel()
 
 
-def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """Like `map`, on threads. The caller works too, which spares short tasks a hand-over."""
-    size, todo, results = count(), iter(enumerate(items)), {}
+def each(function: Callable[[T], R], items: Sequence[T], shared: bool = True) -> list[R]:
+    """Like `map`, on threads if `shared`. The caller works too, which spares a hand-over."""
+    size = count() if shared else 1
+    todo, results, abandoned = iter(enumerate(items)), {}, _abandoned.get(None)
 
     def work() -> None:
         for place, item in todo:
+            if abandoned and abandoned.is_set():
+                raise CancelledError
             results[place] = function(item)
 
     helpers = [_pool(size, os.getpid()).submit(work) for _ in range(min(size, len(items)) - 1)]
