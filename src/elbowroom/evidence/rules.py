@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from elbowroom.arrays import Array
 from elbowroom.data.fields import Field
+from elbowroom.evidence import tree
 from elbowroom.evidence.census import are_years
 from elbowroom.evidence.evidence import Rule
 from elbowroom.features.encoder import Encoder
@@ -87,30 +87,27 @@ def _round(below: float, above: float, column: Array) -> float:
 
 def learn(values: Array, weights: Array, labels: Array, k: int) -> list[Leaf]:
     """The leaves of a shallow tree, with round thresholds."""
-    # The tree works in float32, which would lose large offsets and tiny values; ranks lose nothing.
     levels, ranks = zip(
         *(np.unique(column, return_inverse=True) for column in values.T), strict=True
     )
-    tree = DecisionTreeClassifier(
-        max_depth=max(4, math.ceil(math.log2(k)) + 2),
-        max_leaf_nodes=max(2, 2 * k),
-        min_impurity_decrease=LEAST_GAIN * min(1, 5 / k),
-        random_state=0,
-    ).fit(np.array(ranks).T, labels, weights)
-    nodes = tree.tree_
+    limits = tree.Limits(
+        depth=max(4, math.ceil(math.log2(k)) + 2),
+        leaves=max(2, 2 * k),
+        least_gain=LEAST_GAIN * min(1, 5 / k),
+    )
 
-    def leaves(node: int, bounds: Bounds) -> list[Leaf]:
-        if nodes.children_left[node] < 0:
-            return [Leaf(int(tree.classes_[nodes.value[node].argmax()]), bounds)]
-        j, rank = int(nodes.feature[node]), int(nodes.threshold[node])
+    def leaves(node: tree.Node, bounds: Bounds) -> list[Leaf]:
+        if not node.children:
+            return [Leaf(node.label, bounds)]
+        j, rank = node.feature, node.rank
         cut = _round(float(levels[j][rank]), float(levels[j][rank + 1]), values[:, j])
         low, high = bounds.get(j, (-math.inf, math.inf))
-        below = leaves(nodes.children_left[node], bounds | {j: (low, min(high, cut))})
-        above = leaves(nodes.children_right[node], bounds | {j: (max(low, cut), high)})
+        below = leaves(node.children[0], bounds | {j: (low, min(high, cut))})
+        above = leaves(node.children[1], bounds | {j: (max(low, cut), high)})
         alike = {rule.label for rule in below + above}
         return [Leaf(alike.pop(), bounds)] if len(alike) == 1 else below + above
 
-    return leaves(0, {})
+    return leaves(tree.grow(np.array(ranks), weights, labels, limits), {})
 
 
 def accuracy(terms: list[Term], weights: Array, labels: Array, k: int) -> float | None:
