@@ -28,15 +28,20 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-@contextmanager
-def temporary(near: Path) -> Iterator[Path]:
-    """A name beside `near` that git and DVC ignore. What a killed run left there is cleared."""
+def clear_leftovers(near: Path) -> None:
+    """What killed runs left of `temporary`."""
     for stale in near.parent.glob(f".{glob.escape(near.name)}.*.partial"):
         from psutil import pid_exists
 
         pid = stale.name.split(".")[-2]
         if pid.isdecimal() and (int(pid) == os.getpid() or not pid_exists(int(pid))):
             remove(stale)
+
+
+@contextmanager
+def temporary(near: Path) -> Iterator[Path]:
+    """A name beside `near` that git and DVC ignore."""
+    clear_leftovers(near)
     partial = near.with_name(f".{near.name}.{os.getpid()}.partial")
     try:
         near.parent.mkdir(parents=True, exist_ok=True)

@@ -1,30 +1,41 @@
-"""Gathering the evidence about the chosen segments."""
+"""Gathering the evidence about the chosen segments.
 
-from functools import partial
+Most runs need no K-means here, so the engine, which is slow to import, is imported on demand.
+"""
+
 from pathlib import Path
 
 import numpy as np
 
-from elbowroom.arrays import Array
 from elbowroom.config import Config
 from elbowroom.data.dataset import Dataset
-from elbowroom.evidence import census, quality, rules
+from elbowroom.evidence import census
 from elbowroom.evidence.advice import Advice
-from elbowroom.evidence.evidence import Evidence
-from elbowroom.evidence.outlook import outlook
+from elbowroom.evidence.evidence import Evidence, Outlook, Quality
 from elbowroom.evidence.profiles import profiles
-from elbowroom.features.blocks import sample_of
-from elbowroom.features.encoder import Encoder
 from elbowroom.model import labels
-from elbowroom.model.assign import assign
 from elbowroom.model.curve import Best
 from elbowroom.model.model import Model
 from elbowroom.parallel.workspace import Workspace
 
 
-def _favour(encoder: Encoder, best: Best, values: Array) -> Array:
-    favour: Array = quality.favour_small(best.sizes)[assign(values, encoder, best.centres).labels]
-    return favour
+def _quality(
+    dataset: Dataset, model: Model, advice: Advice, best: Best, work: Workspace
+) -> Quality:
+    if model.k <= len(advice.by_k):
+        return advice.by_k[model.k - 1]
+    from elbowroom.evidence.quality import judge
+
+    [judged], _ = judge(dataset, model.encoder, [best], work)
+    return judged
+
+
+def _outlook(dataset: Dataset, model: Model, config: Config, work: Workspace) -> Outlook | None:
+    if not dataset.horizon:
+        return None
+    from elbowroom.evidence.outlook import outlook
+
+    return outlook(dataset, model, config, work)
 
 
 def evaluate(
@@ -36,21 +47,10 @@ def evaluate(
     labelled: Path,
     work: Workspace,
 ) -> Evidence:
-    k, encoder = model.k, model.encoder
-    if k <= len(advice.by_k):
-        judged = advice.by_k[k - 1]
-    else:
-        [judged], _ = quality.judge(dataset, encoder, [best], work)
-    raw = sample_of(dataset, quality.sample_size(dataset), work, partial(_favour, encoder, best))
-    terms = rules.terms(encoder, dataset.fields, raw.rows)
-    sampled = assign(raw.rows, encoder, best.centres).labels
-    accuracy = rules.accuracy(terms, raw.weights, sampled, k)
     places = np.concatenate([labels.load(labelled, part)[0] for part in dataset.parts])
     return Evidence(
-        quality=judged,
-        rules=rules.described(terms, raw.weights, sampled, k),
-        rule_accuracy=accuracy and round(accuracy, 4),
-        typical=census.of_features(dataset, places, k),
-        profiles=profiles(dataset, labelled, places, k, work),
-        outlook=outlook(dataset, model, config, work),
+        quality=_quality(dataset, model, advice, best, work),
+        typical=census.of_features(dataset, places, model.k),
+        profiles=profiles(dataset, labelled, places, model.k, work),
+        outlook=_outlook(dataset, model, config, work),
     )

@@ -104,8 +104,6 @@ class Outlook(Record, frozen=True):
 
 class Evidence(Record, frozen=True):
     quality: Quality
-    rules: list[Rule]
-    rule_accuracy: float | None
     typical: list[Typical]  # of each feature
     profiles: list[Profile]
     outlook: Outlook | None

@@ -9,8 +9,10 @@ from elbowroom.data.dataset import Dataset
 from elbowroom.data.parts import Part
 from elbowroom.evidence import gaps
 from elbowroom.evidence.evidence import TOO_SMALL, Gaps, Quality
+from elbowroom.evidence.sampling import favour_small, sample_size
 from elbowroom.evidence.silhouette import silhouettes
 from elbowroom.evidence.stability import stabilities
+from elbowroom.features.blocks import fits_in_memory
 from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.block import Block, nearest
 from elbowroom.kmeans.sample import Sample, draw
@@ -18,19 +20,6 @@ from elbowroom.kmeans.table import Table
 from elbowroom.model.curve import Best
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.names import name_key
-
-EXACT = 10_000  # customers up to which all of them are used
-SAMPLE = 5000
-
-
-def sample_size(dataset: Dataset) -> int:
-    return EXACT if dataset.rows <= EXACT else SAMPLE
-
-
-def favour_small(sizes: Array) -> Array:
-    """For each segment: half of a sample is shared equally among them."""
-    favour: Array = 0.5 + 0.5 * sizes.sum() / (len(sizes) * np.maximum(sizes, 1))
-    return favour
 
 
 def _favour(centres: Array, by_segment: Array, rows: Array) -> Array:
@@ -40,6 +29,18 @@ def _favour(centres: Array, by_segment: Array, rows: Array) -> Array:
 
 def _block(encoder: Encoder, order: list[int], part: Part) -> Block:
     return Block(encoder.fitted(part).take(order, axis=1))
+
+
+def _blocks(encoder: Encoder, order: list[int], parts: list[Part]) -> list[Block]:
+    return [_block(encoder, order, part) for part in parts]
+
+
+def _table(dataset: Dataset, encoder: Encoder, order: list[int], work: Workspace) -> Table:
+    """A sample takes three passes, for each of which a very large table is shaped again."""
+    parts = work.spread(dataset.parts)
+    if fits_in_memory(dataset, encoder):
+        return Table.of_blocks(parts.derive(partial(_blocks, encoder, order)))
+    return Table.of_blocks(parts.through(partial(_block, encoder, order)))
 
 
 def _mean(values: Array, weights: Array) -> float | None:
@@ -76,7 +77,7 @@ def judge(
     names = [name_key(encoder.features[j].name) for j in encoder.owners]
     order = sorted(range(len(names)), key=names.__getitem__)
     centres = [best.centres.take(order, axis=1) for best in solutions]
-    table = Table.of_blocks(work.spread(dataset.parts).through(partial(_block, encoder, order)))
+    table = _table(dataset, encoder, order, work)
     favour = partial(_favour, centres[-1], favour_small(solutions[-1].sizes))
     sample: Sample = draw(table, sample_size(dataset), favour)
 

@@ -37,9 +37,13 @@ def _blocks(encoder: Encoder, spill: Path | None, parts: list[Part]) -> list[Blo
     return cut(_rows(encoder, spill, parts))
 
 
+def fits_in_memory(dataset: Dataset, encoder: Encoder) -> bool:
+    return dataset.rows * len(encoder.ruler.columns) <= IN_MEMORY
+
+
 def standardised(dataset: Dataset, encoder: Encoder, work: Workspace) -> Table:
     """The rows of the fit. They are scaled here, which costs less than DVC's storing them."""
-    spill = work.scratch if dataset.rows * len(encoder.ruler.columns) > IN_MEMORY else None
+    spill = None if fits_in_memory(dataset, encoder) else work.scratch
     blocks = work.spread(dataset.parts).derive(partial(_blocks, encoder, spill))
     if len(dataset.parts) < threads.count() and not (spill or work.cluster):
         rows = np.concatenate([block.rows for shard in blocks.shards for block in shard])

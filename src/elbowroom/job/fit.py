@@ -1,9 +1,14 @@
-"""From the curve to the model: place every customer, and number the segments."""
+"""From the curve to the model: place every customer, number the segments, and find their rules."""
 
+from functools import partial
 from pathlib import Path
 
+from elbowroom.arrays import Array
 from elbowroom.config import Data
 from elbowroom.data.dataset import Dataset
+from elbowroom.evidence import rules
+from elbowroom.evidence.evidence import Rule
+from elbowroom.evidence.sampling import favour_small, sample_size
 from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
 from elbowroom.history.baseline import Baseline
@@ -15,6 +20,21 @@ from elbowroom.model.model import Model
 from elbowroom.model.stored import sealed
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.report.run import Fit
+
+
+def _favour(encoder: Encoder, best: Best, values: Array) -> Array:
+    favour: Array = favour_small(best.sizes)[assign(values, encoder, best.centres).labels]
+    return favour
+
+
+def _rules(
+    dataset: Dataset, encoder: Encoder, best: Best, work: Workspace
+) -> tuple[list[Rule], float | None]:
+    raw = sample_of(dataset, sample_size(dataset), work, partial(_favour, encoder, best))
+    terms, k = rules.terms(encoder, dataset.fields, raw.rows), len(best.centres)
+    places = assign(raw.rows, encoder, best.centres).labels
+    accuracy = rules.accuracy(terms, raw.weights, places, k)
+    return rules.described(terms, raw.weights, places, k), accuracy and round(accuracy, 4)
 
 
 def fit(
@@ -54,4 +74,7 @@ def fit(
             sample, assign(sample.rows, encoder, best.centres).distance, dataset.rows
         ),
     )
-    return sealed(model), Fit(best, 1 - best.sse / curve.solutions[0].sse, placed, changes)
+    explained = 1 - best.sse / curve.solutions[0].sse
+    return sealed(model), Fit(
+        best, explained, placed, changes, *_rules(dataset, encoder, best, work)
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from elbowroom.config import Config
 from elbowroom.errors import UserError
@@ -16,7 +17,7 @@ from elbowroom.storage import write_text
 
 def read(path: Path) -> Config:
     try:
-        config = from_user(YAML(typ="safe").load(path), Config)
+        config = from_user(YAML(typ="safe", pure=True).load(path), Config)
         config.data.check()
     except FileNotFoundError:
         raise UserError(f"There is no {path}. Run this in the project's folder.") from None
@@ -25,11 +26,22 @@ def read(path: Path) -> Config:
     return config
 
 
+def _within(value: Any) -> Any:
+    """DVC takes ruamel.yaml's C parser if installed, which refuses a bare : or ? in brackets."""
+    if isinstance(value, str) and (":" in value or "?" in value):
+        return DoubleQuotedScalarString(value)
+    return _inline(value)
+
+
 def _inline(value: Any) -> Any:
     """On one line, where the key's comment can stay beside it."""
     if not isinstance(value, list | dict):
         return value
-    inline: Any = CommentedSeq(value) if isinstance(value, list) else CommentedMap(value)
+    inline: Any
+    if isinstance(value, list):
+        inline = CommentedSeq(map(_within, value))
+    else:
+        inline = CommentedMap((_within(key), _within(each)) for key, each in value.items())
     inline.fa.set_flow_style()
     return inline
 

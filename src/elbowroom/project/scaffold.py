@@ -14,7 +14,7 @@ from elbowroom.config import Config, Join
 from elbowroom.errors import UserError
 from elbowroom.project import params, repository, requirements
 from elbowroom.project.paths import Project
-from elbowroom.storage import remove, write_text
+from elbowroom.storage import clear_leftovers, remove, temporary, write_text
 
 TEMPLATE = Path(__file__).with_name("template")
 WORKFLOW = ".github/workflows/regenerate.yml"
@@ -49,17 +49,22 @@ def render(template: str, example: bool = False, own_code: bool = False) -> str:
 
 @contextmanager
 def new_folder(given: Path, data: object, example: bool = False) -> Iterator[Project]:
-    """A project with the default parameters, of which nothing is left if the work on it fails."""
+    """A project with the default parameters, made out of sight and moved in once it is whole."""
     folder = given.resolve()
+    clear_leftovers(draft := folder / "project")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{given} exists and is not empty. Name a new folder.")
     if isinstance(data, Path) and folder.is_relative_to(data.resolve()):
         raise UserError(f"{given} is inside the data. Name a folder elsewhere.")
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lay_out(Project(folder), example)
-        yield Project(folder)
+        with temporary(draft) as root:
+            root.mkdir()
+            project = Project(root)
+            lay_out(project, example)
+            yield project
+            for path in sorted(root.iterdir(), key=project.pipeline.__eq__):  # dvc.yaml last
+                path.rename(folder / path.name)
     except BaseException:
         for path in made[-1:] or folder.iterdir():
             remove(path)

@@ -12,6 +12,7 @@ from elbowroom.project.paths import Project
 
 CONNECTION = "warehouse"
 SNAPSHOT = "customers.csv"
+IN_A_FILE = ("sqlite", "duckdb")
 DRIVERS = {
     "postgresql": "psycopg[binary]",
     "duckdb": "duckdb-engine",
@@ -34,6 +35,9 @@ def _engine(url: str) -> Any:
         raise UserError(
             "--db is no database URL. Use one like postgresql://user@host/name."
         ) from None
+    if parsed.get_backend_name() in IN_A_FILE and Path(parsed.database or "").is_file():
+        # DVC runs the query from the project's folder.
+        parsed = parsed.set(database=str(Path(parsed.database or "").resolve()))
     try:
         return create_engine(parsed)
     except (ImportError, NoSuchModuleError) as error:
@@ -51,7 +55,7 @@ def snapshot(project: Project, url: str, query: str) -> Path:
         query = query.replace("%", "%%")  # DVC hands it to the driver, which takes % for a blank
     path.parent.mkdir(parents=True, exist_ok=True)
     with repository.config(project, "local") as local:
-        local["db"] = {CONNECTION: {"url": url}}
+        local["db"] = {CONNECTION: {"url": engine.url.render_as_string(hide_password=False)}}
     command = ["import-db", "--conn", CONNECTION, "--sql", query, "--out", project.relative(path)]
     done = repository.attempt(project, sys.executable, "-m", "dvc", *command)
     if done.returncode:

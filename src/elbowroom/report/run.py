@@ -3,7 +3,7 @@
 from elbowroom.config import Config
 from elbowroom.data.dataset import Dataset
 from elbowroom.evidence.advice import Advice
-from elbowroom.evidence.evidence import Evidence
+from elbowroom.evidence.evidence import Evidence, Rule
 from elbowroom.evidence.figures import Summary
 from elbowroom.history.changes import Changes
 from elbowroom.model.curve import Best, Curve
@@ -17,6 +17,8 @@ class Fit(Record, frozen=True):
     explained: float  # the share of the variance
     placed: Placed
     changes: Changes | None
+    rules: list[Rule]
+    rule_accuracy: float | None
 
 
 class Run(Record, frozen=True):

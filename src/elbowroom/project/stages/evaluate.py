@@ -18,9 +18,9 @@ HEADER = ["segment", "name", "stability", "verdict", "silhouette"]
 
 def run(config: Config, project: Project, work: Workspace) -> None:
     dataset, model = open_dataset(project), open_model(project.model)
-    best = open_record(project.fit, Fit).best
+    fit = open_record(project.fit, Fit)
     advice = open_record(project.advice, Advice)
-    evidence = evaluate(config, dataset, model, advice, best, project.labels.absolute(), work)
+    evidence = evaluate(config, dataset, model, advice, fit.best, project.labels.absolute(), work)
     quality, rows, shown = evidence.quality, [], []
     for place in model.order:
         stability, silhouette = quality.stabilities[place], quality.silhouettes[place]
@@ -30,7 +30,7 @@ def run(config: Config, project: Project, work: Workspace) -> None:
     metrics = {
         "silhouette": quality.silhouette,
         "least_stability": quality.least_stability,
-        "rule_accuracy": evidence.rule_accuracy,
+        "rule_accuracy": fit.rule_accuracy,
     }
     write_json(project.evidence, evidence)
     write_csv(project.outlook, *tables.outlook(model, evidence.outlook))
@@ -40,5 +40,5 @@ def run(config: Config, project: Project, work: Workspace) -> None:
     print(table(HEADER, shown))
     if evidence.outlook:
         print(f"What each segment did next is in {project.relative(project.outlook)}.")
-    if evidence.rule_accuracy is not None:
-        print(f"Rules by hand place {percent(evidence.rule_accuracy)} of unseen customers rightly.")
+    if fit.rule_accuracy is not None:
+        print(f"Rules by hand place {percent(fit.rule_accuracy)} of unseen customers rightly.")
