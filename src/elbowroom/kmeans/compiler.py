@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from llvmlite import ir
 from numba import njit, types
-from numba.extending import register_jitable
+from numba.extending import intrinsic, register_jitable
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -37,3 +38,20 @@ def inline(function: Kernel) -> Kernel:
 def either(function: Kernel) -> Kernel:
     """Mark a function that is compiled inside kernels, and that Python runs as it stands."""
     return cast(Kernel, register_jitable(function))
+
+
+def _prefetch(typing: Any, address: Any) -> tuple[Any, Any]:
+    """Ask the CPU for the memory at an address, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, flag = ir.PointerType(ir.IntType(8)), ir.IntType(32)
+        form = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        hint = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=form)
+        to_read, keep_near, is_data = flag(0), flag(3), flag(1)
+        builder.call(hint, [builder.inttoptr(arguments[0], pointer), to_read, keep_near, is_data])
+        return context.get_dummy_value()
+
+    return types.void(types.intp), emit
+
+
+prefetch: Callable[[Any], None] = intrinsic(_prefetch)

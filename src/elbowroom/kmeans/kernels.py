@@ -11,7 +11,17 @@ import numpy as np
 from numba import types
 
 from elbowroom.arrays import Array
-from elbowroom.kmeans.compiler import INT, MATRIX, ROWS, VECTOR, WEIGHTS, either, inline, kernel
+from elbowroom.kmeans.compiler import (
+    INT,
+    MATRIX,
+    ROWS,
+    VECTOR,
+    WEIGHTS,
+    either,
+    inline,
+    kernel,
+    prefetch,
+)
 
 PAIRS = types.uint16[:, ::1]
 GAPS = types.float32[:, ::1]
@@ -21,6 +31,8 @@ WATCH = types.uint32[::1]
 TILE = 96  # rows measured at once, as columns that stay in the first-level cache
 AHEAD = 8  # iterations for which one watch list is meant to last
 SLACK = 1e-9  # bounds give way by this share, far more than a distance's rounding error
+CACHED = 2**19  # cells that stay in the cache; more are asked for a tile ahead
+LINE = 8  # cells in a cache line
 SO_FAR, LIMIT, STEP = 0, 1, 2  # the rows of `travel`
 
 
@@ -70,13 +82,27 @@ def _measure(tile: Array, centres: Array, a: int, b: int, top: Array) -> None:
 
 
 @inline
-def _rank(tile: Array, centres: Array, top: Array) -> None:
-    """Leave the gaps to the second and third centre in top[1:3], the nearest two in top[3:5]."""
+def _fetch(rows: Array, coming: Array, start: int, stop: int) -> None:
+    d = rows.shape[1]
+    for r in range(start, min(stop, len(coming))):
+        row = np.intp(rows.ctypes.data) + np.intp(coming[np.uint64(r)]) * rows.strides[0]
+        for j in range(0, d + LINE - 1, LINE):
+            prefetch(row + min(j, d - 1) * rows.strides[1])
+
+
+@inline
+def _rank(tile: Array, centres: Array, top: Array, rows: Array, coming: Array) -> None:
+    """Leave the gaps to the second and third centre in top[1:3], the nearest two in top[3:5].
+
+    The coming rows are fetched meanwhile, a few at a time.
+    """
     k = len(centres)
+    share = TILE // k + 1
     for r in range(TILE):
         top[0, r] = top[1, r] = top[2, r] = math.inf
         top[3, r] = top[4, r] = 0.0
     for c in range(0, k, 2):
+        _fetch(rows, coming, c * share, (c + 2) * share)
         for r in range(TILE):
             top[5, r], top[6, r] = 0.0, 0.0 if c + 1 < k else math.inf
         _measure(tile, centres, c, c + 1 if c + 1 < k else c, top)
@@ -210,7 +236,7 @@ def iterate(
     """
     n, d = rows.shape
     k = len(centres)
-    due = np.empty(TILE, np.uint32)
+    due, doubted = np.empty(n + TILE, np.uint32), np.empty(n, np.uint8)
     tile = np.empty((d, TILE + 8))  # padded, or its rows would fight over a few cache sets
     top = np.empty((7, TILE + 8))
     movers, rest = np.empty((2, TILE), np.uint32), np.empty(d + 1)
@@ -223,20 +249,20 @@ def iterate(
                 watch[np.uint64(listed)] = row
                 listed += _in_doubt(row, pairs, gaps, travel, LIMIT, limit)
             watch[n] = listed
-        at, listed, anyone = 0, int(watch[n]), travel[SO_FAR, k]
-        while at < listed:
-            size = 0
-            while size < TILE and at < listed:
-                i = due[np.uint64(size)] = watch[np.uint64(at)]
-                size += _in_doubt(i, pairs, gaps, travel, SO_FAR, anyone)
-                at += 1
-            for r in range(size, TILE):
-                due[r] = due[0]
-            _gather(rows, due, tile)
-            _rank(tile, centres, top)
+        count, anyone = 0, travel[SO_FAR, k]
+        for at in range(watch[n]):  # apart from the next loop, so that it vectorises
+            doubted[at] = _in_doubt(watch[at], pairs, gaps, travel, SO_FAR, anyone)
+        for at in range(watch[n]):
+            due[np.uint64(count)] = watch[at]
+            count += doubted[at]
+        due[count : count + TILE] = 0  # fills up the last tile
+        for first in range(0, count, TILE):
+            now, ahead = due[first:], TILE if n * d > CACHED else 0
+            _gather(rows, now, tile)
+            _rank(tile, centres, top, rows, due[first + TILE : min(first + TILE + ahead, count)])
             moved = 0  # listed first and moved after: a branch here is often mispredicted
-            for r in range(size):
-                i, new, second = due[r], np.uint16(top[3, r]), np.uint16(top[4, r])
+            for r in range(min(TILE, count - first)):
+                i, new, second = now[r], np.uint16(top[3, r]), np.uint16(top[4, r])
                 movers[0, np.uint64(moved)], movers[1, np.uint64(moved)] = i, pairs[0, i]
                 moved += new != pairs[0, i]
                 pairs[0, i], pairs[1, i] = new, second

@@ -6,17 +6,23 @@ from numba import types
 from elbowroom.arrays import Array
 from elbowroom.kmeans.compiler import MATRIX, ROWS, WEIGHTS, kernel
 
+RUN = 64  # rows that stay in the first-level cache while their columns are read in turn
+
 
 @kernel(ROWS, MATRIX)
 def extent(rows: Array, out: Array) -> None:
     """Bring out[:3] to each column's least, greatest and least non-zero size; out[3] finds NaN."""
-    for i in range(len(rows)):
+    for first in range(0, len(rows), RUN):
         for j in range(rows.shape[1]):
-            value, size = rows[i, j], abs(rows[i, j])
-            out[0, j] = value if value < out[0, j] else out[0, j]
-            out[1, j] = value if value > out[1, j] else out[1, j]
-            out[2, j] = size if (size > 0) & (size < out[2, j]) else out[2, j]
-            out[3, j] += value * 0.0
+            low, high, least, nothing = out[0, j], out[1, j], out[2, j], out[3, j]
+            for i in range(first, min(first + RUN, len(rows))):
+                value = rows[np.uint64(i), j]
+                size = abs(value) if value != 0 else np.inf
+                low = value if value < low else low
+                high = value if value > high else high
+                least = size if size < least else least
+                nothing += value * 0.0
+            out[0, j], out[1, j], out[2, j], out[3, j] = low, high, least, nothing
 
 
 @kernel(ROWS, WEIGHTS, types.uint64[::1])
