@@ -86,3 +86,16 @@ class Model:
         rows = (np.array(columns).T - encoder["ruler"]["mean"]) / encoder["ruler"]["deviation"]
         nearest = np.square(rows[:, None] - self.stored["centres"]).sum(axis=2).argmin(axis=1)
         return pd.Series(np.array(self.stored["numbers"])[nearest], table.index)
+
+
+def seeding(X, weights, k, rng, init):
+    """The rows that a start takes, each drawn by the running total of its chances."""
+    chosen = []
+    while len(chosen) < k:
+        gaps = squares(X, X[chosen]).min(axis=1) if chosen else np.ones(len(X))
+        if init == "farthest" and chosen:
+            chosen.append(gaps.argmax())
+            continue
+        running = (weights * (gaps if init == "k-means++" else gaps > 0)).cumsum()
+        chosen.append(np.count_nonzero(running <= rng.random() * running[-1]))
+    return X[chosen]

@@ -1,14 +1,20 @@
 """Silhouette, stability, rules and medians against plain versions."""
 
+import re
+import sys
+
 import naive
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_samples
+from sklearn.tree import DecisionTreeClassifier
 from support import FEATURES, FIVE, paths, scaled, spenders, spending, wholesale
 
-from elbowroom.evidence import rules
+from elbowroom.evidence import rules, tree
 from elbowroom.model.stored import open_model
 from elbowroom.storage import read_json
 
@@ -76,3 +82,30 @@ def test_rule_accuracy_is_measured_on_unseen_customers():
         )
         < 0.25
     )
+
+
+@given(st.integers(0, 999), st.integers(2, 6), st.integers(2, 12))
+def test_the_tree_places_rows_as_scikit_learns_does(seed, k, leaves):
+    rng = np.random.default_rng(seed)
+    ranks, weights = rng.integers(40, size=(3, 300)), rng.uniform(1, 5, 300)
+    labels = (ranks[0] // 9 + ranks[1] // 14 + (rng.random(300) < 0.2)) % k
+    root = tree.grow(ranks, weights, labels, tree.Limits(4, leaves, 0.01))
+    theirs = DecisionTreeClassifier(max_depth=4, max_leaf_nodes=leaves, min_impurity_decrease=0.01)
+
+    def place(row, node=root):
+        if not node.children:
+            return node.label
+        low, high = node.children
+        return place(row, low if row[node.feature] <= node.rank else high)
+
+    assert (
+        list(map(place, ranks.T)) == theirs.fit(ranks.T, labels, weights).predict(ranks.T).tolist()
+    )
+
+
+def test_the_last_stages_run_without_the_slow_imports(project):
+    project.set(k=2, elbow={"k_max": 2}).run(*FIVE, "advise")
+    for stage in "summarise", "evaluate", "report":
+        command = sys.executable, "-X", "importtime", "-m", "elbowroom", "stage", stage
+        imported = re.findall(r"\| +(\w+)$", project.shell(*command), re.MULTILINE)
+        assert "numpy" in imported and not {"numba", "sklearn", "duckdb"} & set(imported)

@@ -5,12 +5,14 @@ import subprocess
 
 import pandas as pd
 import pytest
+import yaml
 from support import FEATURES, OUTSIDE, Project, needs_outside_files, shell, wholesale
 from test_lines import LINES, invoices
 
-from elbowroom.config import Data
+from elbowroom.config import Config, Data, Join
 from elbowroom.errors import UserError
 from elbowroom.project import params
+from elbowroom.project.scaffold import render
 from elbowroom.proposal import propose
 from elbowroom.read import open_source
 from elbowroom.records import to_plain
@@ -171,3 +173,24 @@ def test_real_files(project, entry):
         found = project.load(None, str(path), id=None, features=[column], lines=None)
     assert len(found) == int(entry["data_rows"])
     assert found[column].sum() == pytest.approx(float(entry["fact_sum"]), rel=1e-9)
+
+
+def test_a_killed_init_leaves_no_project_and_can_be_run_again(tmp_path):
+    wholesale().to_csv(tmp_path / "customers.csv", index=False)
+    command = ["elbowroom", "init", "p", "--data", "customers.csv"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline()
+        process.kill()
+    assert [path.suffix for path in (tmp_path / "p").iterdir()] == [".partial"]
+    shell(tmp_path, *command)
+    assert shell(tmp_path / "p", "git", "status", "--porcelain") == ""
+    assert not list((tmp_path / "p").glob("*.partial"))
+
+
+def test_names_that_libyaml_would_refuse_are_quoted(tmp_path):
+    """PyYAML's parser is as strict as ruamel.yaml's C parser about a question mark."""
+    data = Data("a.csv", features=["Churned?", "Q1:Sales"], join=[Join("b.csv", "Who?")])
+    params.write(tmp_path / "params.yaml", Config(data=data), render("params.yaml.j2"))
+    text = (tmp_path / "params.yaml").read_text()
+    assert '["Churned?", "Q1:Sales"]' in text
+    assert yaml.safe_load(text)["data"]["join"][0]["key"] == "Who?"

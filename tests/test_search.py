@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from random import Random
+from threading import Event
 
 import naive
 import numpy as np
@@ -20,6 +21,7 @@ from elbowroom.kmeans.sample import draw
 from elbowroom.kmeans.settings import INITS, Settings
 from elbowroom.kmeans.solver import Solver
 from elbowroom.kmeans.table import Table
+from elbowroom.parallel import threads
 
 
 def best_known(name):
@@ -144,3 +146,31 @@ def test_suggested_k_does_not_depend_on_k_max(groups, d):
 def test_shapeless_data_has_no_elbow(shape, d):
     X = getattr(np.random.default_rng(d), shape)(size=(500, d))
     assert elbowroom.elbow(X, k_max=12, n_init=2).suggested_k is None
+
+
+@given(st.sampled_from(["k-means++", "random", "farthest"]), st.integers(0, 999), st.integers(1, 9))
+def test_starts_equal_the_naive_ones(init, seed, k):
+    sample = draw(Table.of(np.log(spending(60, 3, seed)).round()), 1000)
+    expected = naive.seeding(sample.rows, sample.weights, k, Random(seed), init)
+    assert (seeding.METHODS[init](sample, k, Random(seed)) == expected).all()
+
+
+def test_searches_end_when_nobody_reads_the_curve_any_more(monkeypatch):
+    monkeypatch.setattr(threads, "_chosen", 2)
+    begun, go_on, ended, steps = Event(), Event(), Event(), []
+
+    def search(k):
+        if k:
+            try:
+                begun.set()
+                go_on.wait(10)
+                threads.each(steps.append, range(100))
+            finally:
+                ended.set()
+
+    curve = threads.stream(search, range(2))
+    next(curve)
+    assert begun.wait(10)
+    curve.close()
+    go_on.set()
+    assert ended.wait(10) and not steps

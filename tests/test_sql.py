@@ -2,7 +2,9 @@
 
 import os
 import socket
+import sqlite3
 import subprocess
+from contextlib import closing
 from functools import cache
 
 import numpy as np
@@ -258,3 +260,12 @@ def test_a_missing_driver_and_an_unreachable_database(tmp_path):
         said = init(f"postgresql://ann:hunter2@127.0.0.1:{ours.getsockname()[1]}/shop")
     assert "Check that the database is reachable" in said and "hunter2" not in said
     assert not list(tmp_path.iterdir())
+
+
+def test_a_database_file_is_found_from_where_init_runs(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as db:
+        wholesale()[:60].to_sql("customers", db, index=False)
+    query = "SELECT * FROM customers"
+    shell(tmp_path, "elbowroom", "init", "p", "--db", "sqlite:///shop.db", "--sql", query)
+    shell(tmp_path / "p", "dvc", "update", "data/raw/customers.csv.dvc")
+    assert len(pd.read_csv(tmp_path / "p/data/raw/customers.csv")) == 60
