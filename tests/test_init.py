@@ -6,7 +6,7 @@ import subprocess
 import pandas as pd
 import pytest
 import yaml
-from support import FEATURES, OUTSIDE, Project, needs_outside_files, shell, wholesale
+from support import FEATURES, OUTSIDE, Project, needs_outside_files, shell, spending, wholesale
 from test_lines import LINES, invoices
 
 from elbowroom.config import Config, Data, Join
@@ -194,3 +194,13 @@ def test_names_that_libyaml_would_refuse_are_quoted(tmp_path):
     text = (tmp_path / "params.yaml").read_text()
     assert '["Churned?", "Q1:Sales"]' in text
     assert yaml.safe_load(text)["data"]["join"][0]["key"] == "Who?"
+
+
+@pytest.mark.parametrize("chosen", [[], ["x3", "x7"]])
+def test_more_numbers_than_the_limit_leave_the_choice_to_the_user(tmp_path, chosen):
+    path = tmp_path / "wide.parquet"
+    pd.DataFrame(spending(20, 1001)).add_prefix("x").to_parquet(path)
+    given = Data(str(path), features=chosen)
+    proposal = propose(open_source(given, [], tmp_path), given)
+    assert proposal.data.features == chosen
+    assert ("More than 1,000 columns" in str(proposal)) == (not chosen)

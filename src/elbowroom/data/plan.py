@@ -1,6 +1,7 @@
 """Which of a source's columns a job reads, and as what."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from elbowroom.config import Data
 from elbowroom.data import kinds
@@ -32,9 +33,13 @@ class Plan:
     fillable: list[bool]  # or may be filled at all
     describe: dict[int, Field]  # its d0, d1 …; those that lines give are not among them
 
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [name_key(field.name) for field in self.numbers]
+
     def place_of(self, name: str) -> int:
         """Among the numbers."""
-        return [name_key(field.name) for field in self.numbers].index(name_key(name))
+        return self._keys.index(name_key(name))
 
 
 def _given(kinds_given: dict[str, Kind], name: str) -> Kind | None:

@@ -186,5 +186,7 @@ def of_segment(
     """For a label, in which a faint trait stands only for want of others."""
     traits, encoder = of_features(model, fields, figures, place), model.encoder
     traits = [trait for trait in traits if trait.strength >= NOTABLE] or traits
-    amounts = [j for j in encoder.used if fields[j].name in money and j not in encoder.shared]
+    amounts = [
+        j for j in sorted(set(encoder.used) - set(encoder.shared)) if fields[j].name in money
+    ]
     return _as_spend(traits, amounts, figures, place)

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from elbowroom.config import Data
+from elbowroom.config import MOST_FEATURES, Data
 from elbowroom.errors import listed, quoted
 from elbowroom.notices import note, warning
 from elbowroom.proposal import oddities, pivot
@@ -59,8 +59,13 @@ def propose(structure: Structure, given: Data, stored_key: str | None) -> Propos
     ]
     by_column = dict(zip(columns, roles, strict=True))
     measured = [column for column, each in by_column.items() if each.role == "feature"]
-    value = pivot.value([c for c in measured if _is_among(c, given.features)] or measured)
-    by_column |= _refined(by_column, measured)
+    chosen = [column for column in measured if _is_among(column, given.features)]
+    if too_many := len(measured) > MOST_FEATURES:
+        by_column |= {c: Role(c.name, "unused", "one of too many numbers") for c in measured}
+        measured = chosen
+    else:
+        by_column |= _refined(by_column, measured)
+    value = pivot.value(chosen or measured)
     roles = [_as_given(column, each, given) for column, each in by_column.items()]
     features = [c for c, each in zip(columns, roles, strict=True) if each.role == "feature"]
     zeroed = [column for column in zeroed if column in features]
@@ -68,7 +73,7 @@ def propose(structure: Structure, given: Data, stored_key: str | None) -> Propos
         given,
         id=key and key.name,
         features=[column.name for column in features],
-        describe=[each.column for each in roles if each.role == "describe"],
+        describe=[each.column for each in roles if each.role == "describe"][:MOST_FEATURES],
         value=[column.name for column in value],
         blank_is_zero=[column.name for column in zeroed],
         currency=given.currency or next(filter(None, (code_in(c.name) for c in value)), None),
@@ -78,7 +83,10 @@ def propose(structure: Structure, given: Data, stored_key: str | None) -> Propos
     if zeroed:
         names = listed([quoted(name) for name in data.blank_is_zero], 4)
         notices.append(note(f"A blank in {names} is taken as nothing bought."))
-    if not features:
+    if too_many and not features:
+        text = f"More than {MOST_FEATURES:,} columns could be features, which is the limit."
+        notices.append(warning(text, "Choose some in data.features."))
+    elif not features:
         notices.append(warning("No column is clearly one to segment by.", "Set data.features."))
     if not (key and is_surely_customer(key)) and (sign := structure.invoice_sign()):
         text = f"Each row is taken as a customer, though {sign}."
