@@ -18,7 +18,8 @@ settings.register_profile(
 settings.load_profile("quick")
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-os.environ.pop("ELBOWROOM_SCHEDULER", None)
+for variable in "ELBOWROOM_SCHEDULER", "CI":
+    os.environ.pop(variable, None)
 for role in "AUTHOR", "COMMITTER":
     os.environ[f"GIT_{role}_NAME"], os.environ[f"GIT_{role}_EMAIL"] = "test", "test@example.org"
 

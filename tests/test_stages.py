@@ -116,11 +116,15 @@ def test_set_aside(project):
     assert project.json("elbow")["sse"]["k1"] == 418 * 6
 
 
-def test_tiny_segments_means_stay_out_of_git(project, capsys):
+def test_tiny_segments_means_stay_out_of_git_and_ci_logs(project, capsys, monkeypatch):
     project.use(wholesale()).set(elbow={"k_max": 5}).run()
     assert project.csv("segments").mean_Fresh.isna().tolist() == [False] * 4 + [True]
     assert pd.read_csv(paths.segments).mean_Fresh[4] == 36_847
     assert "36,847" in capsys.readouterr().out
+    monkeypatch.setenv("CI", "true")
+    project.run("summarise")
+    said = capsys.readouterr().out
+    assert "Small group 4" in said and "36,847" not in said
 
 
 def test_formulas_in_ids_stay_text(project):

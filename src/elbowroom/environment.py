@@ -26,6 +26,11 @@ def set_threads() -> None:
     threads.use(int(text) if text else None)
 
 
+def is_ci() -> bool:
+    """GitHub, GitLab and most other services set CI."""
+    return bool(os.environ.get("CI"))
+
+
 def scheduler() -> str:
     return os.environ.get("ELBOWROOM_SCHEDULER", "").strip()
 

@@ -5,7 +5,16 @@ class UserError(ValueError):
     """Something that the user can mend. The text names the place and the remedy."""
 
 
-class EmptyCell(UserError):
+class BadCell(UserError):
+    def __init__(self, file: str, row: int, column: str, problem: str) -> None:
+        super().__init__(file, row, column, problem)
+        self.file, self.row, self.column, self.problem = file, row, column, problem
+
+    def __str__(self) -> str:
+        return f"{self.file}, row {self.row}, column {quoted(self.column)}: {self.problem}"
+
+
+class EmptyCell(BadCell):
     """One that `data.missing` would settle."""
 
 
@@ -37,7 +46,3 @@ def listed(items: list[str], most: int = 8) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
-def cell_error(file: str, row: int, column: str, problem: str) -> UserError:
-    return UserError(f"{file}, row {row}, column {quoted(column)}: {problem}")

@@ -62,4 +62,4 @@ def refusal(part: Part, at: int, data: Data, plan: Plan) -> UserError:
         name = empty[0].name
         choices = "drop or median" if empty[0].kind == "date" else "drop, zero or median"
     problem = f"the cell is empty. Fill it, or set data.missing to {choices}."
-    return EmptyCell(str(part.error(at, str(name), problem)))
+    return EmptyCell(part.file, row["row"], str(name), problem)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from elbowroom.config import Data, Join
 from elbowroom.data import totals
-from elbowroom.errors import UserError, quoted
+from elbowroom.errors import BadCell, UserError, quoted
 from elbowroom.read import open_source
 from elbowroom.read.cells import as_ids, mask
 from elbowroom.read.names import locate, name_key
@@ -115,12 +115,13 @@ def naming_side_tables(source: Source) -> Iterator[None]:
     """A bad cell is found in the joined row, but must be corrected in its own file."""
     try:
         yield
-    except UserError as error:
+    except BadCell as error:
         for side in source.sides if isinstance(source, Joined) else []:
-            if any(f"column {quoted(source.columns[p])}:" in str(error) for p in side.columns):
+            if any(name_key(source.columns[p]) == name_key(error.column) for p in side.columns):
                 key = quoted(source.columns[side.key_place])
-                whence = f"The cell comes from {side.path}: look there for this row's {key}."
-                raise type(error)(f"{error} {whence}") from None
+                error.problem += (
+                    f" The cell comes from {side.path}: look there for this row's {key}."
+                )
         raise
 
 

@@ -31,25 +31,28 @@ def _spellings(part: Part, column: str) -> Counter[str]:
     return Counter(dict(zip(*(counts.field(i).to_pylist() for i in (0, 1)), strict=True)))
 
 
-def learn(parts: Spread[Part], j: int, field: Field, source: str) -> Field:
-    """Each level goes by its commonest spelling."""
-    spellings = parts.total(_spellings, f"t{j}")
+def merged(spellings: Counter[str]) -> dict[str, str]:
+    """For each spelling, the commonest one of its level."""
     answers = is_yes_or_no([spelling for spelling in spellings if spelling != EMPTY])
-    counts, names = Counter[str](), dict[str, str]()
-    for spelling in sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling)):
-        counts[_key(spelling, answers)] += spellings[spelling]
-        names.setdefault(_key(spelling, answers), spelling)
+    ranked = sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling))
+    names: dict[str, str] = {}
+    return {spelling: names.setdefault(_key(spelling, answers), spelling) for spelling in ranked}
+
+
+def learn(parts: Spread[Part], j: int, field: Field, source: str) -> Field:
+    spellings, counts = parts.total(_spellings, f"t{j}"), Counter[str]()
+    for spelling, name in merged(spellings).items():
+        counts[name] += spellings[spelling]
+    answers = is_yes_or_no([name for name in counts if name != EMPTY])
     least = max(LEAST_CUSTOMERS, LEAST_SHARE * counts.total())
-    ranked = sorted(counts, key=lambda key: (-counts[key], key))
-    common = [
-        key for key in ranked if counts[key] >= least or (answers and key != _key(None, False))
-    ]
+    ranked = sorted(counts, key=lambda name: (-counts[name], _key(name, answers)))
+    common = [name for name in ranked if counts[name] >= least or (answers and name != EMPTY)]
     if not common:
         raise UserError(
             f"{source}: column {quoted(field.name)} has {len(counts):,} values, all of them rare. "
             "Group them, or leave it out of data.features."
         )
-    return replace(field, levels=[names[key] for key in common[:MOST_LEVELS]])
+    return replace(field, levels=common[:MOST_LEVELS])
 
 
 def _places(text: pa.ChunkedArray, field: Field) -> Array:

@@ -90,7 +90,8 @@ def load_snapshots(
     source: Source, data: Data, known: Learned, every: Every, work: Workspace
 ) -> Iterator[Snapshot]:
     job = Load(source.name, data, plan(source, data, {}, known), known, None, work.folder(), work)
-    converted, reasons, _ = _read(source, job)
+    with naming_side_tables(source):
+        converted, reasons, _ = _read(source, job)
     return snapshots(sums.judged(converted, reasons), job, every)
 
 

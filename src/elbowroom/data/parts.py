@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.errors import UserError, cell_error, quoted
+from elbowroom.errors import BadCell, UserError, quoted
 from elbowroom.records import Record
 
 DICTIONARY_BYTES = 2**14  # beyond this a column of text is not one of a few values
@@ -72,7 +72,7 @@ class Part(Record, frozen=True):
 
     def error(self, at: int, column: str, problem: str) -> UserError:
         if self.file:
-            return cell_error(self.file, int(self.column("row")[at]), column, problem)
+            return BadCell(self.file, int(self.column("row")[at]), column, problem)
         customer = quoted(self.ids()[at].as_py())
         return UserError(f"The lines of customer {customer}, feature {quoted(column)}: {problem}")
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.config import Data
-from elbowroom.errors import UserError, cell_error, listed, quoted
+from elbowroom.errors import BadCell, UserError, listed, quoted
 from elbowroom.read import currency
 from elbowroom.read.cells import mask
 from elbowroom.read.names import locate
@@ -72,14 +72,14 @@ def _mixed(seen: list[Sighting], odd: Sighting, data: Data) -> UserError:
         else:
             remedy += " Else convert the amounts, or keep the rows of one currency."
     problem = f"amounts in {units} cannot be added or compared. {remedy}"
-    return cell_error(odd.file, odd.row, odd.column, problem)
+    return BadCell(odd.file, odd.row, odd.column, problem)
 
 
 def _refuse_mixed_rates(seen: list[Sighting]) -> None:
     others = [each for each in seen if each.unit != PERCENT]
     if others and len(others) < len(seen):
         problem = "this value stands among values in %. Use one unit."
-        raise cell_error(others[0].file, others[0].row, others[0].column, problem)
+        raise BadCell(others[0].file, others[0].row, others[0].column, problem)
 
 
 def one_currency(seen: list[Sighting], data: Data) -> str | None:

@@ -13,13 +13,13 @@ from elbowroom.arrays import Array
 from elbowroom.data import scales
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import RARE, YES, Field, is_yes_or_no
+from elbowroom.data.levels import merged
 from elbowroom.data.parts import Part
 from elbowroom.evidence.census import typical
 from elbowroom.evidence.evidence import Level, Profile
 from elbowroom.history.overlap import cross
 from elbowroom.model import labels
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.read.names import name_key
 
 FALSE_ALARMS = 0.05  # for all the figures of one column together
 FEW = 6  # whole numbers with this few values are levels
@@ -52,15 +52,16 @@ def _compared(counts: Array, scores: Array, figures: int) -> tuple[list[bool], f
 
 
 def _of_levels(field: Field, cells: Counter[tuple[str, int]], k: int) -> Profile:
-    spellings, totals, names = Counter[str](), Counter[str](), dict[str, str]()
+    spellings, totals = Counter[str](), Counter[str]()
     for (spelling, _), count in cells.items():
         spellings[spelling] += count
-    for spelling in sorted(spellings, key=lambda each: (-spellings[each], each)):
-        totals[names.setdefault(name_key(spelling), spelling)] += spellings[spelling]
+    names = merged(spellings)
+    for spelling, name in names.items():
+        totals[name] += spellings[spelling]
     shown = in_order(totals)
     counts, places = np.zeros((k, len(shown) + 1), int), {name: j for j, name in enumerate(shown)}
     for (spelling, place), count in cells.items():
-        counts[place, places.get(names[name_key(spelling)], -1)] += count
+        counts[place, places.get(names[spelling], -1)] += count
     rows = dict(enumerate([*shown, RARE] if counts[:, -1].any() else shown))
     if len(shown) == 2 and (is_yes_or_no(shown) or set(shown) == {"0", "1"}):
         rows = {j: "" for j, name in rows.items() if name.lower() in (*YES, "1")}

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
-from elbowroom.errors import UserError, cell_error
+from elbowroom.errors import BadCell, UserError
 
 MOST_COLUMNS = 5000
 LONGEST_CELL = 100_000
@@ -49,7 +49,7 @@ class Batch:
         return column.cast(pa.string())
 
     def error(self, at: int, column: str, problem: str) -> UserError:
-        return cell_error(self.file, self.rows[at], column, problem)
+        return BadCell(self.file, self.rows[at], column, problem)
 
 
 Piece = Callable[[], Iterable[Batch]]

@@ -1,5 +1,6 @@
 """Each segment's size and means, and each customer's segment."""
 
+from elbowroom import environment
 from elbowroom.config import Config
 from elbowroom.data.export import export
 from elbowroom.display import number, table
@@ -46,7 +47,8 @@ def run(config: Config, project: Project, work: Workspace) -> None:
     }
     write_json(project.metrics / "summary.json", metrics)
 
-    print(_shown(*exact))
+    # A CI log is read by all who can read git, and a segment of one is a customer's row.
+    print(_shown(*(for_git if environment.is_ci() else exact)))
     if summary.figures.set_aside:
         aside = counted(summary.figures.set_aside, "customer")
         print(f"Set aside from the fit, but assigned and marked: {aside}.")
