@@ -174,3 +174,9 @@ def test_searches_end_when_nobody_reads_the_curve_any_more(monkeypatch):
     curve.close()
     go_on.set()
     assert ended.wait(10) and not steps
+
+
+def test_near_ties_on_shapeless_data_are_settled_on_all_rows():
+    X = np.random.default_rng(1).normal(size=(300_000, 3))
+    plain = elbowroom.KMeans(8, method="lloyd", n_init=6, max_iter=1000).fit(X)
+    assert elbowroom.KMeans(8).fit(X).inertia_ <= 1.0005 * plain.inertia_

@@ -17,6 +17,10 @@ from elbowroom.kmeans.solution import Solution
 from elbowroom.kmeans.table import Table
 
 AUDITION = 5  # iterations on all rows by which finalists are compared
+TIED = 0.0015  # of the SSE: on shapeless data, a finalist this close may still win in the end
+# Such ties are all run to their end, as far as this many rows allow. They matter less in a larger
+# table, where chance moves the SSE less.
+FINAL_ROWS, MOST_CONVERGED = 1_500_000, 6
 
 
 @dataclass(frozen=True)
@@ -83,8 +87,12 @@ def finish(table: Table, found: list[Trial], whole: bool, max_iter: int) -> Solu
         final = lloyd(table, _sorted(best.centres), max_iter)
         converged = best.converged and final.converged
         return replace(final, iterations=best.iterations, converged=converged)
-    starts = [_sorted(centres) for centres in FINALISTS.of(found)]
+    affordable = min(max(1, FINAL_ROWS // table.n), MOST_CONVERGED)
+    finalists = replace(FINALISTS, most=max(FINALISTS.most, affordable))
+    starts = [_sorted(centres) for centres in finalists.of(found)]
     if len(starts) > 1:
         runs = [lloyd(table, start, min(AUDITION, max_iter), hurry=True) for start in starts]
-        starts = [min(runs, key=lambda run: run.sse).centres]
-    return lloyd(table, starts[0], max_iter, hurry=True)
+        runs = sorted(runs, key=lambda run: run.sse)[:affordable]
+        starts = [run.centres for run in runs if run.sse <= runs[0].sse * (1 + TIED)]
+    finals = (lloyd(table, start, max_iter, hurry=True) for start in starts)
+    return min(finals, key=lambda run: run.sse)
