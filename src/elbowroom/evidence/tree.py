@@ -9,9 +9,8 @@ import numpy as np
 from numba import types
 
 from elbowroom.arrays import Array
-from elbowroom.kmeans.compiler import VECTOR, kernel
+from elbowroom.kmeans.compiler import INTEGERS, VECTOR, kernel
 
-INTEGERS = types.int64[::1]
 INTEGER_MATRIX = types.int64[:, ::1]
 
 

@@ -15,11 +15,15 @@ WEIGHTS = types.Array(types.float64, 1, "A", readonly=True)
 VECTOR = types.float64[::1]
 MATRIX = types.float64[:, ::1]
 INT = types.int64
+INTEGERS = types.int64[::1]
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(*arguments: Any) -> Callable[[Kernel], Kernel]:
-    """Compile a function that Python calls, for these argument types."""
+    """Compile a function that Python calls, for these argument types.
+
+    It must return no array: Numba builds one with Python code, which Ctrl-C would break.
+    """
 
     def compile_(function: Kernel) -> Kernel:
         try:

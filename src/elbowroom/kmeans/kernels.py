@@ -186,10 +186,11 @@ def blank(n: int, grid: Array, centres: Array) -> tuple[Array, Array, Array, Arr
     return centres.copy(), travel, pairs, gaps, watch, np.zeros((k, len(grid) - 1, d + 1))
 
 
-@kernel(SUMS)
+@either
 def sizes_in(sums: Array) -> Array:
-    sizes = np.zeros(len(sums))
+    sizes = np.empty(len(sums))
     for c in range(len(sums)):
+        sizes[c] = 0.0
         for limb in range(sums.shape[1]):
             sizes[c] += sums[c, limb, -1]
     return sizes
@@ -378,29 +379,31 @@ def _merge(centres: Array, sizes: Array, k: int) -> Array:
     return kept
 
 
-@kernel(ROWS, WEIGHTS, MATRIX, MATRIX, INT, INT, types.float64)
+@kernel(ROWS, WEIGHTS, MATRIX, MATRIX, INT, types.float64, MATRIX, VECTOR, VECTOR)
 def descend(
     rows: Array,
     weights: Array,
     grid: Array,
     start: Array,
-    k: int,
     max_iter: int,
     polish_below: float,
-) -> tuple[Array, Array, float, int, bool, Array]:
-    """The fields of a `search.Trial`: the local optimum below a start of k centres or more.
+    found: Array,
+    sizes: Array,
+    error: Array,
+) -> tuple[float, int, bool]:
+    """Fill the arrays of a `search.Trial`, and return its SSE, iterations and convergence.
 
     Surplus centres find their rows and are merged. Lloyd follows; then, below the given SSE,
     Hartigan's moves and Lloyd in turn. A sample's rows have one order, so the SSE is a plain sum.
     """
-    n, centres = len(rows), start.copy()
+    n, k, centres = len(rows), len(found), start.copy()
     if len(centres) > k:
         seen, travel, pairs, gaps, watch, sums = blank(n, grid, centres)
         iterate(rows, weights, grid, centres, 1, seen, travel, pairs, gaps, watch, sums)
         update(sums, grid, centres)
         centres = _merge(centres, sizes_in(sums), k)
     seen, travel, pairs, gaps, watch, sums = blank(n, grid, centres)
-    error, iterations, last, sse = np.empty(n), 0, 0, math.inf
+    iterations, last, sse = 0, 0, math.inf
     for _ in range(max_iter + 1):
         last = iterate(
             rows, weights, grid, centres, max_iter, seen, travel, pairs, gaps, watch, sums
@@ -413,4 +416,8 @@ def descend(
             break
     for i in range(1, n):
         error[i] += error[i - 1]
-    return seen, sizes_in(sums), sse, iterations, last > 0, error
+    for c, size in enumerate(sizes_in(sums)):
+        sizes[c] = size
+        for j in range(rows.shape[1]):
+            found[c, j] = seen[c, j]
+    return sse, iterations, last > 0

@@ -29,8 +29,11 @@ def descend(
     sample: Sample, start: Array, k: int, max_iter: int, polish_below: float = 0.0
 ) -> Trial:
     """The local optimum with k centres below a start that has k or more."""
+    (n, d), start = sample.rows.shape, np.array(start, order="C")
     problem = sample.rows, sample.weights, sample.table.grid
-    return Trial(*kernels.descend(*problem, np.array(start, order="C"), k, max_iter, polish_below))
+    centres, sizes, errors = np.empty((k, d)), np.empty(k), np.empty(n)
+    ending = kernels.descend(*problem, start, max_iter, polish_below, centres, sizes, errors)
+    return Trial(centres, sizes, *ending, errors)
 
 
 def _splice(mother: Array, father: Array, place: Array, count: int) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.kmeans.block import Block, distances
-from elbowroom.kmeans.compiler import INT, MATRIX, VECTOR, WEIGHTS, kernel
+from elbowroom.kmeans.compiler import INT, INTEGERS, MATRIX, VECTOR, WEIGHTS, kernel
 from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.table import Table
 
@@ -23,16 +23,15 @@ def pick(running: Array, rng: Random, count: int = 1) -> Array:
     return running[:-1].searchsorted([rng.random() * total for _ in range(count)], "right")
 
 
-@kernel(MATRIX, WEIGHTS, INT, VECTOR)
-def _choose(columns: Array, weights: Array, rule: int, draws: Array) -> Array:
+@kernel(MATRIX, WEIGHTS, INT, VECTOR, INTEGERS)
+def _choose(columns: Array, weights: Array, rule: int, draws: Array, chosen: Array) -> None:
     """A row number for each draw: the first by weight alone, the others by the rule."""
     d, n = columns.shape
-    chosen = np.empty(len(draws), np.int64)
-    gaps, squares, running = np.empty(n), np.zeros(n), np.empty(n)
+    gaps, squares, running = np.empty(n), np.empty(n), np.empty(n)
     for step in range(len(draws)):
         total, row = 0.0, 0
         for i in range(n):
-            gaps[i] = squares[i] if step == 1 or squares[i] < gaps[i] else gaps[i]
+            gaps[i] = squares[i] if step <= 1 or squares[i] < gaps[i] else gaps[i]
             squares[i] = 0.0
         for i in range(n):
             if step == 0 or (rule == ANY_OTHER and gaps[i] > 0):
@@ -51,12 +50,13 @@ def _choose(columns: Array, weights: Array, rule: int, draws: Array) -> Array:
             centre = columns[j, row]
             for i in range(n):
                 squares[i] += (columns[j, i] - centre) * (columns[j, i] - centre)
-    return chosen
 
 
 def _grow(sample: Sample, k: int, rng: Random, rule: int) -> Array:
     draws = np.array([rng.random() for _ in range(k)])
-    rows: Array = sample.rows[_choose(sample.columns, sample.weights, rule, draws)]
+    chosen = np.empty(k, np.int64)
+    _choose(sample.columns, sample.weights, rule, draws, chosen)
+    rows: Array = sample.rows[chosen]
     return rows
 
 
