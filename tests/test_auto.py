@@ -74,6 +74,16 @@ def test_the_order_of_the_features_changes_no_stability():
     assert found[0].segments.stability.equals(found[1].segments.stability)
 
 
+def test_the_order_of_the_features_decides_no_near_tie():
+    table = pd.DataFrame(np.random.default_rng(2).normal(size=(6000, 3)), columns=list("abc"))
+    one, other = (
+        elbowroom.segment(table, k=7, features=list(order), k_max=1, quiet=True)
+        for order in ("abc", "cab")
+    )
+    assert one.assignments.equals(other.assignments)
+    assert one.segments.equals(other.segments[one.segments.columns])
+
+
 def test_something_rare_takes_no_segment():
     table = wholesale().assign(Claims=np.where(np.arange(440) < 4, 5000, 0))
     found = elbowroom.segment(table, k=4, features=[*FEATURES[:2], "Claims"], **QUICK)

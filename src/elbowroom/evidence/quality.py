@@ -19,7 +19,6 @@ from elbowroom.kmeans.sample import Sample, draw
 from elbowroom.kmeans.table import Table
 from elbowroom.model.curve import Best
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.read.names import name_key
 
 
 def _favour(centres: Array, by_segment: Array, rows: Array) -> Array:
@@ -28,7 +27,7 @@ def _favour(centres: Array, by_segment: Array, rows: Array) -> Array:
 
 
 def _block(encoder: Encoder, order: list[int], part: Part) -> Block:
-    return Block(encoder.fitted(part).take(order, axis=1))
+    return Block(encoder.fitted(part, order))
 
 
 def _blocks(encoder: Encoder, order: list[int], parts: list[Part]) -> list[Block]:
@@ -73,9 +72,7 @@ def judge(
     dataset: Dataset, encoder: Encoder, solutions: list[Best], work: Workspace
 ) -> tuple[list[Quality], int | None]:
     """Also the size of the sample, if one stood for the table."""
-    # By name, so that the order of data.features has no say in the draws.
-    names = [name_key(encoder.features[j].name) for j in encoder.owners]
-    order = sorted(range(len(names)), key=names.__getitem__)
+    order = encoder.by_name
     centres = [best.centres.take(order, axis=1) for best in solutions]
     table = _table(dataset, encoder, order, work)
     favour = partial(_favour, centres[-1], favour_small(solutions[-1].sizes))

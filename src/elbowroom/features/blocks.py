@@ -20,31 +20,37 @@ from elbowroom.parallel.workspace import Workspace
 IN_MEMORY = 2**25  # cells; a larger table is mapped from disk
 
 
-def _rows(encoder: Encoder, spill: Path | None, parts: list[Part]) -> Array:
+def _rows(
+    encoder: Encoder, order: list[int] | None, spill: Path | None, parts: list[Part]
+) -> Array:
     if spill is None:
-        return np.concatenate([encoder.fitted(part) for part in parts])
+        return np.concatenate([encoder.fitted(part, order) for part in parts])
     # Written, not filled through the map: on a full disk that would kill the process.
     with tempfile.TemporaryFile(dir=spill) as file:
         for part in parts:
-            file.write(encoder.fitted(part).ravel().data)
+            file.write(encoder.fitted(part, order).ravel().data)
         if not file.tell():
             return np.empty((0, 1))
         file.flush()
         return np.asarray(np.memmap(file, float, "r")).reshape(-1, len(encoder.ruler.columns))
 
 
-def _blocks(encoder: Encoder, spill: Path | None, parts: list[Part]) -> list[Block]:
-    return cut(_rows(encoder, spill, parts))
+def _blocks(
+    encoder: Encoder, order: list[int] | None, spill: Path | None, parts: list[Part]
+) -> list[Block]:
+    return cut(_rows(encoder, order, spill, parts))
 
 
 def fits_in_memory(dataset: Dataset, encoder: Encoder) -> bool:
     return dataset.rows * len(encoder.ruler.columns) <= IN_MEMORY
 
 
-def standardised(dataset: Dataset, encoder: Encoder, work: Workspace) -> Table:
+def standardised(
+    dataset: Dataset, encoder: Encoder, work: Workspace, order: list[int] | None = None
+) -> Table:
     """The rows of the fit. They are scaled here, which costs less than DVC's storing them."""
     spill = None if fits_in_memory(dataset, encoder) else work.scratch
-    blocks = work.spread(dataset.parts).derive(partial(_blocks, encoder, spill))
+    blocks = work.spread(dataset.parts).derive(partial(_blocks, encoder, order, spill))
     if len(dataset.parts) < threads.count() and not (spill or work.cluster):
         rows = np.concatenate([block.rows for shard in blocks.shards for block in shard])
         blocks = Spread.of(cut(rows, workers=threads.count()))  # work for every thread

@@ -8,6 +8,7 @@ from elbowroom.errors import UserError
 from elbowroom.features.kinds import Feature, Number
 from elbowroom.features.ruler import Ruler
 from elbowroom.features.transforms import row_sums
+from elbowroom.read.names import name_key
 from elbowroom.records import Record
 
 ROUNDER = 1.5 * 2.0**32  # adding and subtracting it rounds to about a millionth
@@ -30,6 +31,12 @@ class Encoder(Record, frozen=True):
         nothing = np.empty(0)
         shaped = [j for j, each in enumerate(self.features) for _ in each.columns(nothing, nothing)]
         return [shaped[column] for column in self.ruler.columns]
+
+    @property
+    def by_name(self) -> list[int]:
+        """The columns of the fit, in an order that data.features has no say in."""
+        names = [name_key(self.features[j].name) for j in self.owners]
+        return sorted(range(len(names)), key=names.__getitem__)
 
     @property
     def used(self) -> list[int]:
@@ -82,8 +89,9 @@ class Encoder(Record, frozen=True):
         shaped = self.shape(part.values(), part)
         return shaped.T.compress(~self.aside(shaped), axis=1).T if self.everyone else shaped
 
-    def fitted(self, part: Part) -> Array:
-        rows = np.add(self.ruler.apply(self.kept(part)), 0.0, order="C")
+    def fitted(self, part: Part, order: list[int] | None = None) -> Array:
+        rows = self.ruler.apply(self.kept(part))
+        rows = np.add(rows.T[order].T if order else rows, 0.0, order="C")
         if self.auto:  # without the last bits, which alone differ between cents and euros
             rows += ROUNDER
             rows -= ROUNDER

@@ -19,3 +19,8 @@ class Solution:
 def size_ranks(sizes: Array, centres: Array) -> Array:
     """Each cluster's number, largest first. Equal sizes go by their centres."""
     return np.argsort(np.lexsort((*centres.T[::-1], -sizes)))
+
+
+def by_position(centres: Array) -> Array:
+    """One order for the same centres, by whatever path they were found."""
+    return np.lexsort(centres.T[::-1])

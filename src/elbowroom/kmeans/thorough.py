@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from random import Random
 
-import numpy as np
-
 from elbowroom.arrays import Array
 from elbowroom.kmeans import seeding
 from elbowroom.kmeans.block import distances
@@ -13,7 +11,7 @@ from elbowroom.kmeans.lloyd import lloyd
 from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.search import SAME, Search, Trial
 from elbowroom.kmeans.settings import Settings
-from elbowroom.kmeans.solution import Solution
+from elbowroom.kmeans.solution import Solution, by_position
 from elbowroom.kmeans.table import Table
 
 AUDITION = 5  # iterations on all rows by which finalists are compared
@@ -75,8 +73,7 @@ def judge(fine: Sample, found: list[Trial], settings: Settings, rng: Random) -> 
 
 
 def _sorted(centres: Array) -> Array:
-    """One order for the same centres, by whatever path they were found."""
-    ordered: Array = centres[np.lexsort(centres.T[::-1])]
+    ordered: Array = centres[by_position(centres)]
     return ordered
 
 

@@ -1,27 +1,42 @@
 """Searching the curve, and solving one k."""
 
+import numpy as np
+
 from elbowroom.data.dataset import Dataset
 from elbowroom.features.blocks import standardised
 from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.knee import suggest
 from elbowroom.kmeans.settings import Settings
-from elbowroom.kmeans.solution import Solution
+from elbowroom.kmeans.solution import Solution, by_position
 from elbowroom.kmeans.solver import Solver
 from elbowroom.model.curve import Best, Curve
 from elbowroom.parallel.workspace import Workspace
 
 
-def _best(found: Solution) -> Best:
-    return Best(found.centres, found.sizes, found.sse, found.converged)
+def _solver(
+    dataset: Dataset, encoder: Encoder, settings: Settings, work: Workspace
+) -> tuple[Solver, list[int] | None]:
+    """Also its columns' order, which decides near ties. `lloyd` takes them as given."""
+    order = encoder.by_name if settings.method == "thorough" else None
+    return Solver(standardised(dataset, encoder, work, order), settings), order
+
+
+def _best(found: Solution, order: list[int] | None) -> Best:
+    centres, sizes = found.centres, found.sizes
+    if order:
+        centres = centres.take(np.argsort(order), axis=1)
+        places = by_position(centres)
+        centres, sizes = centres[places], sizes[places]
+    return Best(centres, sizes, found.sse, found.converged)
 
 
 def search(
     dataset: Dataset, encoder: Encoder, settings: Settings, k_max: int, work: Workspace
 ) -> Curve:
-    rows = standardised(dataset, encoder, work)
-    found = work.progress(Solver(rows, settings).curve(k_max), "elbow", k_max)
-    solutions = [_best(solution) for solution in found]
-    return Curve(solutions, suggest([best.sse for best in solutions], rows.n))
+    solver, order = _solver(dataset, encoder, settings, work)
+    found = work.progress(solver.curve(k_max), "elbow", k_max)
+    solutions = [_best(solution, order) for solution in found]
+    return Curve(solutions, suggest([best.sse for best in solutions], solver.table.n))
 
 
 def solve(
@@ -29,7 +44,8 @@ def solve(
 ) -> Best:
     if k <= len(curve.solutions):
         return curve.solutions[k - 1]
-    return _best(Solver(standardised(dataset, encoder, work), settings).solve(k))
+    solver, order = _solver(dataset, encoder, settings, work)
+    return _best(solver.solve(k), order)
 
 
 def plain_starts(
