@@ -334,3 +334,44 @@ def test_a_better_named_column_that_does_not_tell_customers_apart(project, rival
         columns={"Customer": "customer_unique_id"}
     )
     assert project.adopt(export).monetary.to_dict() == spent(lines)
+
+
+def dated_lines(spell):
+    days = pd.date_range("2025-01-01 10:30", periods=90)
+    ids = np.arange(90) * 7 % 11 + 100
+    return pd.DataFrame(
+        {"Customer": ids, "Order date": days.map(spell), "Amount": np.arange(90) / 4}
+    )
+
+
+@pytest.mark.parametrize("form", ["%Y%m%d%H%M%S", "%d%m%Y", "%m%d%Y"])
+def test_dates_without_separators(project, form):
+    expected = project.adopt(dated_lines(lambda day: f"{day:%Y-%m-%d}"))
+    assert "recency" in expected
+    assert project.adopt(dated_lines(lambda day: f"{day:{form}}")).equals(expected)
+
+
+def test_dates_that_a_spreadsheet_has_half_swapped_are_refused(project):
+    def opened_in_the_us(day):
+        return pd.Timestamp(day.year, day.day, day.month) if day.day <= 12 else f"{day:%d/%m/%Y}"
+
+    with pytest.raises(UserError, match="'Order date'.*swapped day and month"):
+        project.adopt(dated_lines(opened_in_the_us), "lines.xlsx")
+    mixed = dated_lines(lambda day: day if day.month == 2 else f"{day:%d/%m/%Y}")
+    assert project.adopt(mixed, "lines.xlsx").recency.max() == 10
+
+
+def test_unix_time_at_midnight_is_no_feature(project):
+    joined = 1_700_006_400 + 86_400 * np.random.default_rng(0).integers(900, size=440)
+    assert "Joined" not in project.adopt(wholesale().assign(Joined=joined))
+
+
+def test_files_joined_end_to_end_with_their_byte_order_marks(project):
+    halves = [half.to_csv(index=False) for half in (wholesale()[:200], wholesale()[200:])]
+    assert len(project.adopt(b"".join(half.encode("utf-8-sig") for half in halves))) == 440
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_whole_rows_in_one_cell_are_named(project, name):
+    with pytest.raises(UserError, match="each whole row in one cell"):
+        project.adopt(pd.DataFrame({"Id,Food,Drink": ["A,1,2", "B,3,4", "C,5,7"]}), name)

@@ -6,10 +6,16 @@ import subprocess
 import sys
 import time
 
+import numpy as np
+import pyarrow as pa
 import pytest
+from numba.core.dispatcher import Dispatcher
 from support import FIVE, paths, spenders
 
+from elbowroom.data.export import export
 from elbowroom.errors import UserError
+from elbowroom.evidence import silhouette, tree
+from elbowroom.kmeans import kernels, scans, seeding
 from elbowroom.storage import write_text
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -57,6 +63,34 @@ def test_a_full_disk_gives_a_message_and_changes_nothing(finished):
     ):
         assert "free" in finished.shell("bash", "-c", f"ulimit -f 50; {command}", ok=False)
         assert outputs(finished) == before and not list(finished.folder.rglob("*.partial"))
+
+
+def test_a_full_disk_under_dvcs_own_records(repository):
+    repository.set(k=2, elbow={"k_max": 2}).shell("dvc", "repro", "fit")
+    assert "free" in repository.shell("bash", "-c", "ulimit -f 8; elbowroom pin", ok=False)
+
+
+def test_no_kernel_returns_an_array():
+    """Ctrl-C while Numba builds one ends in a SystemError."""
+    found = [
+        signature.return_type
+        for module in (kernels, scans, seeding, silhouette, tree)
+        for each in vars(module).values()
+        if isinstance(each, Dispatcher) and not each.targetoptions.get("forceinline")
+        for signature in each.nopython_signatures
+    ]
+    assert found and not any("array" in str(kind) for kind in found)
+
+
+def test_a_workbook_is_refused_early_and_is_the_same_bytes_twice(tmp_path, monkeypatch):
+    batch = pa.record_batch({"id": np.arange(600_000)})
+    with monkeypatch.context() as patch, pytest.raises(UserError, match="1,048,575 rows"):
+        patch.delattr("xlsxwriter.Workbook")
+        export(tmp_path / "a.xlsx", [batch, batch])
+    export(tmp_path / "a.xlsx", [batch[:3]])
+    time.sleep(1)
+    export(tmp_path / "b.xlsx", [batch[:3]])
+    assert (tmp_path / "a.xlsx").read_bytes() == (tmp_path / "b.xlsx").read_bytes()
 
 
 def test_text_that_does_not_fit_leaves_the_old_file_whole(tmp_path):

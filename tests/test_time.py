@@ -224,3 +224,11 @@ def test_a_bad_cell_names_its_side_table(project):
     data = {"id": "Id", "features": ["Income"], "join": [{"path": "side.csv", "key": "Id"}]}
     with pytest.raises(UserError, match="'much'.*comes from side.csv.*this row's 'Id'"):
         project.load("Id,Spend\nA,1\nC,2\nB,3\nD,9\n", **data)
+
+
+def test_keys_match_in_any_case_unless_it_tells_them_apart(project):
+    side = "Id,Income\nKöln,1\nab,2\nAB,3\nx,4\n"
+    (project.folder / "side.csv").write_text(side, encoding="utf-8")
+    data = {"id": "Id", "features": ["Income"], "join": [{"path": "side.csv", "key": "Id"}]}
+    found = project.load("Id,Spend\nKO\u0308LN,1\nAB,2\nAb,3\nX,9\n", missing="zero", **data)
+    assert found.Income.tolist() == [1, 3, 0, 4]

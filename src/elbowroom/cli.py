@@ -112,6 +112,9 @@ def main(argv: list[str] | None = None) -> int:
     except UserError as error:
         print(f"elbowroom: {error}", file=sys.stderr)
         return 1
+    except BrokenPipeError:  # as under `| head`
+        print("elbowroom: stopped, because its output was closed.", file=sys.stderr)
+        return 1
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         reason = os.strerror(error.errno) if error.errno else error

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 from itertools import chain
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from elbowroom.storage import FORMULA, NEGATIVE, atomic, csv_text
 SHEET_ROWS = 1_048_575
 SHEET_CELL = 32_767
 SHEET_NUMBER = 10**15  # from here on a spreadsheet rounds whole numbers
+TIMELESS = datetime(2000, 1, 1)  # in place of the clock, so that a workbook is the same bytes twice
 
 
 def _guarded(column: pa.Array) -> pa.Array:
@@ -57,18 +58,23 @@ def _parquet(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -
 def _xlsx(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
     import xlsxwriter
 
+    held, rows = [], 0  # counted first, since writing a full sheet takes half a minute
+    for batch in batches:
+        held.append(batch)
+        rows += len(batch)
+        if rows > SHEET_ROWS:
+            raise UserError(f"A sheet holds {SHEET_ROWS:,} rows. Write .csv or .parquet.")
     packed = io.BytesIO()  # on a full disk, the writer's own file handling ends in tracebacks
     with xlsxwriter.Workbook(
         packed, {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
     ) as book:
+        book.set_properties({"created": TIMELESS})
         sheet, at = book.add_worksheet("segments"), 0
         for j, name in enumerate(schema.names):
             sheet.write_string(0, j, name)
         sheet.freeze_panes(1, 0)
         writers = {str: sheet.write_string, bool: sheet.write_boolean, date: sheet.write_datetime}
-        for batch in batches:
-            if at + len(batch) > SHEET_ROWS:
-                raise UserError(f"A sheet holds {SHEET_ROWS:,} customers. Write .csv or .parquet.")
+        for batch in held:
             for row in zip(*batch.to_pydict().values(), strict=True):
                 at += 1
                 for j, cell in enumerate(row):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,10 @@ def _keys(batch: Batch, place: int) -> pa.Array:
     return pc.utf8_trim_whitespace(as_ids(batch.text(place), repeating=False))
 
 
+def _folded(keys: pa.Array) -> pa.Array:
+    return pc.utf8_lower(pc.utf8_normalize(keys, "NFKC"))
+
+
 @dataclass(frozen=True)
 class _Side:
     path: str
@@ -30,8 +34,23 @@ class _Side:
     keys: pa.Array
     columns: dict[int, Batch]  # by their place in the joined table; each is column "0"
 
+    @cached_property
+    def _loose_keys(self) -> pa.Array:
+        """Without letter case and Unicode form; null where those alone tell two keys apart."""
+        folded = _folded(self.keys)
+        counts = pc.value_counts(folded)
+        repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+        return pc.if_else(pc.is_in(folded, repeated), None, folded)
+
+    def _rows(self, keys: pa.Array) -> pa.Array:
+        rows = pc.index_in(keys, self.keys, skip_nulls=True)
+        if not rows.null_count:
+            return rows
+        lacking = _folded(pc.if_else(rows.is_null(), keys, None))
+        return pc.coalesce(rows, pc.index_in(lacking, self._loose_keys, skip_nulls=True))
+
     def added(self, batch: Batch, wanted: list[int]) -> Batch:
-        rows = pc.index_in(_keys(batch, self.key_place), self.keys, skip_nulls=True)
+        rows = self._rows(_keys(batch, self.key_place))
         cells = dict(zip(batch.cells.schema.names, batch.cells.columns, strict=True))
         for place, column in self.columns.items():
             if place in wanted:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from elbowroom.project.paths import Project
 UP_TO_FIT = ["load", "standardise", "elbow", "fit"]
 # Inside a git hook, these would point git at another repository.
 ELSEWHERE = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
+DISK = "Check the free disk space, then run again."
 
 
 def attempt(project: Project, *command: str) -> subprocess.CompletedProcess[str]:
@@ -30,7 +32,7 @@ def attempt(project: Project, *command: str) -> subprocess.CompletedProcess[str]
 def run(project: Project, *command: str) -> str:
     done = attempt(project, *command)
     if done.returncode:
-        raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip()}")
+        raise UserError(f"`{' '.join(command)}` failed: {done.stderr.strip() or DISK}")
     return done.stdout
 
 
@@ -74,3 +76,5 @@ def current_results(project: Project) -> Iterator[tuple[Any, Model]]:
             yield repo, model
     except DvcException as error:
         raise UserError(f"DVC says: {error}") from None
+    except sqlite3.OperationalError as error:
+        raise UserError(f"DVC cannot update its records: {error}. {DISK}") from None

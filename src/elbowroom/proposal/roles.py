@@ -12,6 +12,7 @@ LONGEST_SCALE = 10  # of a rating
 SHORT_SCALE = 3  # whole numbers with this few values are codes
 CODE_DIGITS = 5  # as in a postcode
 LONG_CODE_DIGITS = 9  # as in a phone or card number, or a timestamp
+TIMESTAMP = r"^(1\d{9}(\d{3})?|(19|20)\d{12})$"  # Unix time, or 20260131103000
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def is_code(column: Column) -> bool:
         return False
     if column.padded or column.hints("id", "code", "customer") and not column.hints("quantity"):
         return True
-    return not column.hints("measure") and _fixed_width(column)
+    return not column.hints("measure") and (column.share(TIMESTAMP) == 1 or _fixed_width(column))
 
 
 def is_rating(column: Column) -> bool:

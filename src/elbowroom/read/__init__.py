@@ -43,9 +43,9 @@ def open_source(data: Data, wanted: list[str], scratch: Path) -> "Source":
     if ending in WORKBOOK:
         from elbowroom.read.excel.workbook import Workbook
 
-        return Workbook(path, data.sheet, wanted)
+        return Workbook(path, data.sheet, wanted).in_columns()
     if path.name.lower().endswith(TEXT):
         from elbowroom.read.text.delimited import Text
 
-        return Text(path, data.encoding, wanted, scratch)
+        return Text(path, data.encoding, wanted, scratch).in_columns()
     raise UserError(f"{path}: cannot read this kind of file. Save it as .csv, .xlsx or .parquet.")

@@ -69,7 +69,7 @@ def _month(text: str) -> int | None:
 def _certain(text: str) -> int | None:
     """The day of a date that can be read in one way only."""
     year_first = re.fullmatch(r"(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[日일.]?", text)
-    if found := year_first or re.fullmatch(r"((?:19|20|99)\d\d)(\d\d)(\d\d)", text):
+    if found := year_first or re.fullmatch(r"((?:19|20|99)\d\d)(\d\d)(\d\d)(?:\d{6})?", text):
         return _day(*found.groups())
     if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text):
         return int(text[:5]) - EXCEL_EPOCH
@@ -86,7 +86,8 @@ def _certain(text: str) -> int | None:
 def readings(text: str) -> Readings:
     """The day under each order of the parts that gives one."""
     text = re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+", "", text.strip().lower())
-    if found := re.fullmatch(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d?)", text):
+    unparted = re.fullmatch(r"(\d\d?)(\d\d)((?:19|20)\d\d)", text)
+    if found := unparted or re.fullmatch(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d?)", text):
         a, b, c = found.groups()
         days: dict[Order, int | None] = {}
         if len(c) > 1:

@@ -14,6 +14,8 @@ from elbowroom.read.dates import ORDERS, Order, Readings
 from elbowroom.read.source import Batch, Source
 
 TIGHTER = 2  # how much shorter a period must be, for its reading of the year to win
+MONTHS = 12
+SURELY_SWAPPED = 8  # distinct dates of each kind, from which their split at the 12th is no chance
 _TIME_FORMAT = r"[T\s,_]*%[HITRX].*"
 
 _surveying = threading.Lock()
@@ -54,6 +56,17 @@ def _possible(found: list[Readings], day_first: bool | None) -> list[Order]:
     return others if year_last * TIGHTER < year_first or day_first is not None else best
 
 
+def _half_converted(seen: dict[str, Readings]) -> bool:
+    """A spreadsheet that expects the other order swaps the dates it can, and leaves the rest."""
+    converted = [text for text in seen if re.fullmatch(r"\d{4}-\d\d-\d\d", text)]
+    left = [found for text, found in seen.items() if re.fullmatch(r"\d\d?\D\d\d?\D\d+", text)]
+    return (
+        min(len(converted), len(left)) >= SURELY_SWAPPED
+        and all(int(text[-2:]) <= MONTHS for text in converted)
+        and not any("day" in found and "month" in found for found in left)
+    )
+
+
 class DateColumn:
     def __init__(
         self, source: Source, index: int, day_first: bool | None, date_format: str | None
@@ -76,6 +89,12 @@ class DateColumn:
             # A shorter period is no proof until the whole file has been seen.
             if sum(all(order in reading for reading in found) for order in ORDERS) <= 1:
                 break
+        if _half_converted(seen):
+            raise UserError(
+                f"{self.source.name}, column {quoted(self.source.columns[self.index])}: a "
+                "spreadsheet has swapped day and month in the dates up to the 12th, and left the "
+                "later ones as text. Use the file as it was exported, before it was opened."
+            )
         if orders == ["day", "month"] and self.day_first is not None:
             return ["day" if self.day_first else "month"]
         return orders

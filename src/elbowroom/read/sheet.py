@@ -1,23 +1,26 @@
 """What CSV files and workbooks share: empty rows and repeated headers."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
-from elbowroom.errors import quoted
+from elbowroom.errors import UserError, quoted
 from elbowroom.read.source import LONGEST_CELL, Batch, Piece, Source, first
 
 Chunk = tuple[pa.RecordBatch, Array]  # cells, and each row's number
 FEW_ROWS = 100  # join the chunk before them, so that notes stay under their table
+BYTE_ORDER_MARK = "\ufeff"  # before each header of files that were joined end to end
 
 
 def _trimmed(column: pa.Array) -> pa.Array:
-    return pc.utf8_trim_whitespace(column).fill_null("")
+    return pc.utf8_trim_whitespace(pc.utf8_ltrim(column, BYTE_ORDER_MARK)).fill_null("")
 
 
 class Sheet(Source):
@@ -26,6 +29,14 @@ class Sheet(Source):
     @abstractmethod
     def chunks(self) -> Iterator[Chunk]:
         """Every row under the header."""
+
+    def in_columns(self) -> Self:
+        if len(self.columns) == 1 and re.fullmatch(r"[^,;]+(?:[,;][^,;]+){2,}", self.columns[0]):
+            raise UserError(
+                f"{self.name} has each whole row in one cell. Use the file as it was exported, "
+                "or split it with Excel's Text to Columns."
+            )
+        return self
 
     def _without(self, chunk: Chunk, like: list[str]) -> Chunk:
         """The chunk without the rows that read `like`."""

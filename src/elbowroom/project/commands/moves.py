@@ -76,7 +76,9 @@ def run(arguments: argparse.Namespace) -> None:
             batches = chain([pa.RecordBatch.from_pylist([], reader.schema)], reader)
             export(out, (_with_names(batch, pinned, bool(dataset.value)) for batch in batches))
     print(_shown(found, pinned, model.numbers))
-    if not same_ids(old.id, model.id):
+    if not found.in_both:
+        print("Warning: the two runs share no id. Check that the ids are spelled as before.")
+    elif not same_ids(old.id, model.id):
         print(
             f"Warning: this holds only if {quoted(model.id)} has the same ids as the "
             f"baseline's {quoted(old.id)}."
