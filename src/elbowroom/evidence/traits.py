@@ -13,6 +13,7 @@ from elbowroom.model.model import Model
 NOTABLE = 0.3  # deviations from the mean of all customers
 NEAR = 0.2  # of the mean of all customers: a segment's that differs by more is not near it
 MOSTLY = 0.6  # of a segment's customers
+INACTIVE = 0.1  # visits for each customer
 LONGEST_NAME = 40
 
 Sides = tuple[str, str, str, str, str]  # for very low, low, medium, high and very high
@@ -107,14 +108,17 @@ def _of_number(
     is_share = number.transform == "share"
     if mean is None:
         return None
+    if field.unit == "visits" and mean < INACTIVE <= overall:
+        return Trait((j,), math.inf, "inactive", "inactive")
     far_in_ratio = not is_share and abs(mean - overall) > NEAR * abs(overall)
     if abs(position) < NOTABLE and not far_in_ratio:
         return None
     is_debit = all((means[j] or 0) <= 0 for means in figures.means) and overall < 0
     sides = _sides(field, is_share, number.caps == (0, 1), is_debit)
-    if is_share or (mean - overall) * position > 0:
+    is_near = number.transform == "log" and field.unit in ("money", "visits") and not far_in_ratio
+    if is_share or ((mean - overall) * position > 0 and not is_near):
         return _trait((j,), position, sides)
-    # Above the usual customer, but below a mean that the largest have raised.
+    # Above the usual customer, but near or below a mean that the largest have raised.
     return Trait((j,), min(abs(position), NOTABLE), sides[2], sides[2])
 
 
@@ -159,7 +163,8 @@ def _as_spend(traits: list[Trait], money: list[int], figures: Figures, place: in
     strength = math.hypot(*(trait.strength for trait in leaning))
     spend = _trait(tuple(money), strength if above else -strength, SPEND)
     # The single amounts stay at the end, to tell two such segments apart.
-    return [spend, *(trait for trait in traits if trait not in leaning), *leaning]
+    ordered = [*(trait for trait in traits if trait not in leaning), *leaning]
+    return [spend, *(trait for trait in ordered if trait.words not in SPEND)]
 
 
 def of_features(model: Model, fields: list[Field], figures: Figures, place: int) -> list[Trait]:

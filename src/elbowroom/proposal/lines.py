@@ -115,12 +115,14 @@ def propose(structure: Structure, buyer: Buyer, given: Data) -> Proposal:
     reasons |= {lines.refunded: "taken off the amount", lines.discount: "discount"}
     reasons |= dict.fromkeys(lines.amount, f"amount: {amount.why}" if amount else "")
 
+    traits = [column for column in own if column not in measures]  # such as age
+
     def role(column: Column) -> Role:
         if column is customer:
             return Role(column.name, "id", buyer.why)
         if column.name in reasons:
             return Role(column.name, "lines", reasons[column.name])
-        if column.name and column.few and customer.determines(column):
+        if column.name and (column.few or column in traits) and customer.determines(column):
             return Role(column.name, "describe", "one value for each customer")
         return Role(column.name, "unused", "not needed for the sums")
 
