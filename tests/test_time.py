@@ -7,6 +7,7 @@ import naive
 import numpy as np
 import pandas as pd
 import pytest
+from pages import Page
 from support import Project, paths, shell, wholesale
 from test_exports import orders
 
@@ -232,3 +233,31 @@ def test_keys_match_in_any_case_unless_it_tells_them_apart(project):
     data = {"id": "Id", "features": ["Income"], "join": [{"path": "side.csv", "key": "Id"}]}
     found = project.load("Id,Spend\nKO\u0308LN,1\nAB,2\nAb,3\nX,9\n", missing="zero", **data)
     assert found.Income.tolist() == [1, 3, 0, 4]
+
+
+def test_a_customers_own_number_describes(project):
+    lines = orders()
+    project.adopt(lines.assign(Age=lines.Customer.str[1:].astype(int) * 7 % 53 + 20))
+    assert "Age" in project.data.describe
+
+
+def test_labels_say_spend_once_and_name_the_inactive():
+    rng, lines = np.random.default_rng(0), orders(count=1500, customers=300)
+    lines["Department"] = rng.choice(["Food", "Home", "Toys"], len(lines))
+    given = LINES | {"category": "Department", "days": 30}
+    found = elbowroom.segment(lines, features=[], lines=given, k=3, k_max=1, quiet=True).segments
+    assert found.label.str.count("spend").max() == 1
+    assert found.label.str.contains("nactive").tolist() == (found.mean_frequency < 0.1).tolist()
+    assert found.mean_frequency.min() < 0.1
+
+
+@pytest.mark.slow
+def test_neither_naming_nor_a_shorter_period_is_reported_as_a_loss(repository):
+    repository.use(orders(), **DATA, describe=[]).set(k=2, elbow={"k_max": 2})
+    repository.shell("bash", "-euc", "dvc repro fit; elbowroom pin --name 0=Best; dvc repro")
+    assert "before" not in Page(paths.report.read_text("utf-8")).part("overview").text
+    said = repository.set(data={"lines": LINES | {"days": 40}}).shell("dvc", "repro")
+    said += repository.shell("elbowroom", "moves", "-o", "moves.csv")
+    page = Page(paths.report.read_text("utf-8"))
+    assert "not comparable" in page.part("change").text and said.count("not comparable") == 2
+    assert "at risk" not in (said + page.text).lower() and "Their value" not in page.text

@@ -76,6 +76,7 @@ class Comparison:
         alike = (
             _without_window(old.lines) == _without_window(self.data.lines)
             and old.learned.categories == dataset.learned.categories
+            and old.learned.refunds_are_visits == dataset.learned.refunds_are_visits
             and levels == [dataset.fields[j].levels for j in columns]
         )
         return columns if alike else None

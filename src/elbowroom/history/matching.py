@@ -1,6 +1,7 @@
 """Matching today's segments to the baseline's, so that numbers and names last."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from elbowroom.arrays import Array
 from elbowroom.data.lines.window import other_length
@@ -23,12 +24,15 @@ def renumber(comparison: Comparison, ranks: Array) -> tuple[list[int], Changes]:
     numbers = [given[place] for place in range(len(ranks))]
 
     changed = moved = None
+    notices = other_length(comparison.dataset.learned.days, old.learned.days)
     if views:
         stayed = sum(views[0][before, now] for now, before in matched.items())
         changed = round(1 - float(stayed / views[0].sum()), 6)
     if by_ids is not None:
         with movements.connect(comparison, numbers) as db:
             moved = movements.add_up(db)
+        if notices:  # a shorter period is no loss
+            moved = replace(moved, at_risk=None)
     return numbers, Changes(
         new=[given[place] for place in new],
         vanished=sorted(set(old.numbers) - set(numbers)),
@@ -36,5 +40,5 @@ def renumber(comparison: Comparison, ranks: Array) -> tuple[list[int], Changes]:
         sizes_before={old.numbers[place]: old.sizes[place] for place in old.order},
         changed=changed,
         movements=moved,
-        notices=other_length(comparison.dataset.learned.days, old.learned.days),
+        notices=notices,
     )

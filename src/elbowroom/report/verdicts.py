@@ -9,6 +9,7 @@ from elbowroom.errors import counted, listed
 from elbowroom.evidence.advice import structure
 from elbowroom.evidence.evidence import STABLE
 from elbowroom.evidence.remedy import remedy
+from elbowroom.history.changes import Changes
 from elbowroom.notices import Notice, warning
 from elbowroom.report.facts import Facts
 
@@ -48,10 +49,18 @@ def earlier_names(facts: Facts) -> dict[int, str]:
     return {n: name or now.get(n, f"Segment {n}") for n, name in names.items()}
 
 
+def _is_the_baseline(facts: Facts, changes: Changes) -> bool:
+    """As after naming the segments: the same customers, in the same segments, of the same value."""
+    sizes = {segment.number: segment.size for segment in facts.segments}
+    flows = changes.movements.flows if changes.movements else []
+    alike = all((f.before, f.value_before) == (f.after, f.value_after) for f in flows)
+    return alike and changes.changed == 0 and sizes == changes.sizes_before
+
+
 def change(facts: Facts) -> list[str]:
     """What a director must know of a refresh."""
     changes = facts.run.fit.changes
-    if not changes:
+    if not changes or _is_the_baseline(facts, changes):
         return []
     if changes.changed is None:
         return ["These segments cannot be compared with the earlier ones."]
@@ -59,7 +68,7 @@ def change(facts: Facts) -> list[str]:
     said = [f"There are {counted(facts.customers, 'customer')}, against {before:,} before."]
     if moved := changes.movements:
         earlier = [moved.value_before(number) for number in changes.sizes_before]
-        if facts.value is not None and None not in earlier:
+        if facts.value is not None and None not in earlier and not changes.notices:
             total = facts.money(math.fsum(filter(None, earlier)))
             said.append(f"Their value is {facts.money(facts.value)}, against {total} before.")
         share = percent(moved.moved / moved.in_both)

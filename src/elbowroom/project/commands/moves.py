@@ -5,8 +5,10 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
+from msgspec.structs import replace
 
 from elbowroom.data.export import export
+from elbowroom.data.lines.window import other_length
 from elbowroom.display import number, table
 from elbowroom.errors import UserError, counted, quoted
 from elbowroom.history import movements
@@ -75,7 +77,9 @@ def run(arguments: argparse.Namespace) -> None:
             reader = db.batches(query, PART_ROWS)
             batches = chain([pa.RecordBatch.from_pylist([], reader.schema)], reader)
             export(out, (_with_names(batch, pinned, bool(dataset.value)) for batch in batches))
-    print(_shown(found, pinned, model.numbers))
+    unlike = other_length(model.learned.days, old.learned.days)
+    shown = replace(found, at_risk=None) if unlike else found
+    print(_shown(shown, pinned, model.numbers), *unlike, sep="\n")
     if not found.in_both:
         print("Warning: the two runs share no id. Check that the ids are spelled as before.")
     elif not same_ids(old.id, model.id):
