@@ -7,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, Project, shell
 
+from elbowroom.project.scaffold import render
+
 settings.register_profile(
     "quick",
     max_examples=60,
@@ -30,7 +32,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data/raw").mkdir(parents=True)
     shutil.copy(ROOT / "data/raw/wholesale.csv", tmp_path / "data/raw")
-    shutil.copy(ROOT / "params.yaml", tmp_path)
+    (tmp_path / "params.yaml").write_text(render("params.yaml.j2"))
     return Project(tmp_path)
 
 

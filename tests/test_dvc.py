@@ -25,9 +25,10 @@ def clone(tmp_path):
     for name in ["src", "data/raw", "data/baseline", ".ci"]:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     (folder / ".dvc").mkdir()
-    own = "requirements.txt", "params.yaml", ".dvc/.gitignore"
+    own = "requirements.txt", ".dvc/.gitignore"
     for name in *(set(GENERATED) - {".github/workflows/regenerate.yml"}), ".dvc/config", *own:
         shutil.copy(ROOT / name, folder / name)
+    (folder / "params.yaml").write_text(render("params.yaml.j2"))
     project = Project(folder).set(elbow={"k_max": 5})
     project.shell("git", "init")
     return project
@@ -95,7 +96,9 @@ def test_every_parameter_that_a_stage_reads_is_declared(project):
 def test_this_repository_is_made_from_the_template():
     for name in "dvc.yaml", ".gitignore", ".gitattributes", ".dvcignore", ".ci/regenerate":
         assert (ROOT / name).read_text() == render(GENERATED[name], example=True, own_code=True)
-    assert (ROOT / "params.yaml").read_text() == render("params.yaml.j2")
+    keys = r"(?m)^ *\w+:"  # the values may be an experiment's
+    own = (ROOT / "params.yaml").read_text()
+    assert re.findall(keys, own) == re.findall(keys, render("params.yaml.j2"))
     assert (ROOT / "data/raw/wholesale.csv").read_text() == render("wholesale.csv")
 
 

@@ -6,12 +6,13 @@ from argparse import Namespace
 from pathlib import Path, PurePath
 from types import SimpleNamespace
 
-import dvc.utils.serialize
+import dvc.utils.serializefrom importlib.metadata import Distribution
+
 import pytest
 from dvc.repo import Repo
 from support import CASES, OTHER_CPU, ROOT, Project, paths, shell, wholesale
 
-from elbowroom.project import scaffold, stages
+from elbowroom.project import requirements, scaffold, stages
 from elbowroom.project.commands import pin, upgrade
 
 
@@ -92,3 +93,11 @@ def test_ties_fall_alike_on_another_cpu(project, case, features):
     before = project.run(*stages.NAMES).results(), paths.report.read_bytes()
     project.shell(sys.executable, "-c", script, **OTHER_CPU)
     assert (project.results(), paths.report.read_bytes()) == before
+
+
+def test_a_git_url_on_this_machine_gets_a_host(tmp_path, monkeypatch):
+    """The pip that comes with Python 3.11 refuses one without."""
+    origin = '{"url": "file:///srv/elbowroom", "vcs_info": {"vcs": "git", "commit_id": "abc"}}'
+    (tmp_path / "direct_url.json").write_text(origin)
+    monkeypatch.setattr("importlib.metadata.distribution", lambda _: Distribution.at(tmp_path))
+    assert requirements._origin(tmp_path) == "elbowroom @ git+file://localhost/srv/elbowroom@abc"

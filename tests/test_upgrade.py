@@ -6,6 +6,11 @@ import pandas as pd
 import pytest
 from support import DATA, Project, paths
 
+from elbowroom.job.refresh import compare
+from elbowroom.project import baseline, params
+from elbowroom.project.paths import Project as Paths
+from elbowroom.project.results import open_dataset
+
 MADE = DATA / "projects-0.1.0"
 
 
@@ -64,3 +69,16 @@ def test_own_additions_stay_and_uncommitted_ones_stop_it(old):
     old.shell("git", "commit", "--all", "-m", "Upgrade")
     old.shell("elbowroom", "upgrade")
     assert old.shell("git", "status", "--porcelain") == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("old", ["lines"], indirect=True)
+def test_a_refund_is_still_a_visit_for_the_old_baseline(old):
+    """Else the new way of counting would show as a change in the customers' behaviour."""
+    assert "a refund is no visit" in old.shell("elbowroom", "upgrade")
+    old.shell("dvc", "repro", "load")
+    project = Paths(old.folder)
+    data, pinned = params.read(project.params).data, baseline.current(project)
+    with project.workspace("test") as work:
+        found = compare(pinned, open_dataset(project), data, 1, project.labels, work)
+        assert found._own_columns() is None

@@ -21,6 +21,7 @@ def _origin(root: Path) -> str:
     origin = json.loads(metadata.distribution("elbowroom").read_text("direct_url.json") or "{}")
     url = origin.get("url", "")
     if "vcs_info" in origin:
+        url = url.replace("file:///", "file://localhost/")  # pip before 24 wants a host
         return f"elbowroom @ {origin['vcs_info']['vcs']}+{url}@{origin['vcs_info']['commit_id']}"
     wheel = Path(url2pathname(urlparse(url).path))
     if url.startswith("file:") and wheel.suffix == ".whl" and wheel.exists():

@@ -93,9 +93,13 @@ def run(arguments: argparse.Namespace) -> None:
     example = data.path in scaffold.EXAMPLE
     params.add_new_keys(project.params, scaffold.render("params.yaml.j2"))
     pins = project.root / REQUIREMENTS
-    write_text(
-        pins, requirements.text(project.root, pins.read_text("utf-8") if pins.exists() else "")
-    )
+    before = pins.read_text("utf-8") if pins.exists() else ""
+    write_text(pins, requirements.text(project.root, before))
+    if data.lines and version.of(project) == version.UNSTAMPED:
+        print(
+            "Lines are now counted differently: a refund is no visit, and an amount that repeats "
+            "on an invoice's lines counts once. So the next run may move some customers."
+        )
     if not example:
         _forget_the_crosscheck(project)
     # dvc.yaml goes last: its stamp says that the upgrade is complete.
