@@ -48,6 +48,7 @@ def moved(client):
     return sum(transfer["total"] for log in logs.values() for transfer in log)
 
 
+@pytest.mark.slow
 def test_same_bytes_for_any_files_and_workers_even_if_one_dies(project, client, monkeypatch):
     table = spenders(120_000)
     project.set(k=4, elbow={"k_max": 4}, standardise={"transform": "log1p", "set_aside": 0.01})

@@ -39,6 +39,7 @@ def commit(project):
     project.shell("git", "commit", "--message", "results")
 
 
+@pytest.mark.slow
 def test_experiments_rerun_and_show_only_what_changed(clone):
     assert rerun(clone.shell("dvc", "repro", "summarise")) == list(stages.NAMES[:5])
     commit(clone)
@@ -59,6 +60,7 @@ def test_experiments_rerun_and_show_only_what_changed(clone):
     assert "biggest" in clone.shell("dvc", "metrics", "diff", "HEAD", "own-code")
 
 
+@pytest.mark.slow
 def test_regeneration_check_passes_on_a_clone_and_can_fail(clone, tmp_path):
     clone.shell("dvc", "repro")
     commit(clone)

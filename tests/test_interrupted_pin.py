@@ -89,6 +89,7 @@ def name_in_a_clone(folder):
     [(None, False), ("old", True), ("old", False)],
     ids=["first", "next", "renaming"],
 )
+@pytest.mark.slow
 def test_every_stop_leaves_a_pin_that_a_clone_can_pull(repository, tmp_path, before, refit):
     repository.set(k=2, elbow={"k_max": 1})
     bring_up_to_date(*UP_TO_FIT)

@@ -3,11 +3,11 @@
 import shutil
 import sys
 from argparse import Namespace
+from importlib.metadata import Distribution
 from pathlib import Path, PurePath
 from types import SimpleNamespace
 
-import dvc.utils.serializefrom importlib.metadata import Distribution
-
+import dvc.utils.serialize
 import pytest
 from dvc.repo import Repo
 from support import CASES, OTHER_CPU, ROOT, Project, paths, shell, wholesale
