@@ -120,7 +120,9 @@ class Solver:
             yield from map(self.solve, ks)
             return
         yield (before := self.one)
-        for found in threads.stream(self._search, self._with_summaries(ks[1:])):
+        # A large table keeps all threads busy by itself, and would only take more memory.
+        spread = threads.stream if self.table.n <= FINE else map
+        for found in spread(self._search, self._with_summaries(ks[1:])):
             solution = self._finish(found)
             if solution.sse > before.sse:
                 solution = self._split(before)
