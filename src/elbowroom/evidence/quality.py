@@ -12,7 +12,7 @@ from elbowroom.evidence.evidence import TOO_SMALL, Gaps, Quality
 from elbowroom.evidence.sampling import favour_small, sample_size
 from elbowroom.evidence.silhouette import silhouettes
 from elbowroom.evidence.stability import stabilities
-from elbowroom.features.blocks import fits_in_memory
+from elbowroom.features.blocks import fits_in_memory, standardised
 from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.block import Block, nearest
 from elbowroom.kmeans.sample import Sample, draw
@@ -30,16 +30,11 @@ def _block(encoder: Encoder, order: list[int], part: Part) -> Block:
     return Block(encoder.fitted(part, order))
 
 
-def _blocks(encoder: Encoder, order: list[int], parts: list[Part]) -> list[Block]:
-    return [_block(encoder, order, part) for part in parts]
-
-
 def _table(dataset: Dataset, encoder: Encoder, order: list[int], work: Workspace) -> Table:
     """A sample takes three passes, for each of which a very large table is shaped again."""
-    parts = work.spread(dataset.parts)
     if fits_in_memory(dataset, encoder):
-        return Table.of_blocks(parts.derive(partial(_blocks, encoder, order)))
-    return Table.of_blocks(parts.through(partial(_block, encoder, order)))
+        return standardised(dataset, encoder, work, order)
+    return Table.of_blocks(work.spread(dataset.parts).through(partial(_block, encoder, order)))
 
 
 def _mean(values: Array, weights: Array) -> float | None:
