@@ -1,4 +1,4 @@
-# Written by elbowroom 0.2.0. `elbowroom upgrade` rewrites its stages, and keeps yours.
+# Written by elbowroom 0.3.0. `elbowroom upgrade` rewrites its stages, and keeps yours.
 # No parameter stands in a cmd, where DVC would paste it unquoted: stages read params.yaml.
 stages:
   load:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from support import DATA, Project, paths
 
+import elbowroom
 from elbowroom.job.refresh import compare
 from elbowroom.project import baseline, params
 from elbowroom.project.paths import Project as Paths
@@ -65,7 +66,7 @@ def test_own_additions_stay_and_uncommitted_ones_stop_it(old):
     old.shell("elbowroom", "upgrade")
     for name, text in additions.items():
         assert text in (old.folder / name).read_text()
-    assert "elbowroom==0.2.0\n" in (old.folder / "requirements.txt").read_text()
+    assert f"elbowroom=={elbowroom.__version__}\n" in (old.folder / "requirements.txt").read_text()
     old.shell("git", "commit", "--all", "-m", "Upgrade")
     old.shell("elbowroom", "upgrade")
     assert old.shell("git", "status", "--porcelain") == ""

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from elbowroom.api.result import Result
     from elbowroom.api.segmenting import load, segment
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Curve", "KMeans", "Result", "UserError", "elbow", "load", "segment"]
 
 _MODULES = {

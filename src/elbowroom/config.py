@@ -53,6 +53,7 @@ class Lines(Record, frozen=True):
     refunded: Name | None = None
     discount: Name | None = None
     fill_down: bool = False
+    house_account: bool = False
     until: Annotated[Day, Meta(description='a date in quotes, such as "2026-06-30"')] | None = None
     days: Annotated[int, Meta(ge=1, le=MOST_DAYS)] | None = None
 
@@ -62,8 +63,14 @@ class Lines(Record, frozen=True):
         return [*self.amount, *filter(None, [self.refunded, self.discount])]
 
     def check(self) -> None:
-        if len(self.amount) not in (1, 2):
-            raise UserError("data.lines.amount must name one column, or two to multiply.")
+        if len(self.amount) > 2 or not (self.amount or self.date):
+            raise UserError(
+                "data.lines.amount must name one column, or two to multiply. Lines without "
+                "amounts need data.lines.date."
+            )
+        needing_amounts = [self.category, self.refunded, self.discount]
+        if not self.amount and any(needing_amounts):
+            raise UserError("data.lines.category, refunded and discount need data.lines.amount.")
         _refuse_repeats("data.lines.amount", self.amount)
         if (self.until or self.days) and not self.date:
             raise UserError("data.lines.until and days need data.lines.date. Name that column.")

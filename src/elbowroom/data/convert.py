@@ -176,12 +176,13 @@ class Converter:
         ids = self._ids(batch, data.id) if data.id else None
         parsed = [self._read(batch, field) for field in fields]
         wrong = {field.name: each.wrong for field, each in zip(fields, parsed, strict=True)}
-        values = np.array([each.values for each in parsed])
+        values = np.array([each.values for each in parsed]).reshape(len(fields), count)
         order = np.arange(batch.before + 1, batch.before + 1 + count)
         columns = {"row": batch.rows, "id": order if ids is None else ids}
         columns |= self._columns(batch, values)
 
-        empty, numeric = np.isnan(values), np.array([field.kind == "number" for field in fields])
+        empty = np.isnan(values)
+        numeric = np.array([field.kind == "number" for field in fields], bool)
         figureless = (empty[numeric] if numeric.any() else empty).all(axis=0)
         undated = np.zeros(count, bool)
         if data.lines and data.lines.date:

@@ -32,6 +32,7 @@ class Learned(Record, frozen=True):
     days: int | None = None  # that the lines in the period cover
     per_invoice: bool = False  # the amount is the invoice's, not the line's
     full_discount: int = 1  # what the discount column holds for all of the price: 1 or 100
+    house_account: str | None = None  # the id that is no customer; never in git
     refunds_are_visits: bool = False  # as in models of format 1
 
     @property

@@ -92,7 +92,7 @@ class Estimate(Record, frozen=True):
 class Next(Record, frozen=True):
     customers: int
     came_back: Estimate  # the share
-    spent: Estimate  # by each, those who did not come back included
+    spent: Estimate | None  # by each, whether they came back or not; None without amounts
 
 
 class Outlook(Record, frozen=True):

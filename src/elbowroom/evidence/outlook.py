@@ -103,11 +103,10 @@ def outlook(dataset: Dataset, model: Model, config: Config, work: Workspace) -> 
 
     def of(rows: Array) -> Next | None:
         count = int(rows.sum())
-        return (
-            Next(count, _rate(int(came_back[rows].sum()), count), _mean(spent[rows]))
-            if count >= FEWEST
-            else None
-        )
+        if count < FEWEST:
+            return None
+        mean = _mean(spent[rows]) if dataset.value else None
+        return Next(count, _rate(int(came_back[rows].sum()), count), mean)
 
     segments = [of(followed.places == followed.matched.get(place, -1)) for place in range(model.k)]
     return Outlook(

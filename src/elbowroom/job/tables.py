@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part
-from elbowroom.evidence.evidence import Outlook
+from elbowroom.evidence.evidence import Estimate, Outlook
 from elbowroom.evidence.figures import Summary
 from elbowroom.model import labels
 from elbowroom.model.model import Model
@@ -49,13 +49,17 @@ def segments(
     return header, rows
 
 
+def _interval(estimate: Estimate | None) -> list[Cell]:
+    return [round(x, 6) for x in astuple(estimate)] if estimate else [None, None, None]
+
+
 def outlook(model: Model, found: Outlook | None) -> tuple[list[str], list[list[Cell]]]:
     header = ["segment", "name", "as_of", "days", "customers"]
     header += [f"{name}{end}" for name in ("came_back", "spent") for end in ("", "_low", "_high")]
     rows: list[list[Cell]] = []
     for place in model.order:
         if found and (own := found.segments[place]):
-            figures = [round(x, 6) for each in (own.came_back, own.spent) for x in astuple(each)]
+            figures = [*_interval(own.came_back), *_interval(own.spent)]
             start: list[Cell] = [model.numbers[place], model.names[place], str(found.as_of)]
             rows.append([*start, found.days, own.customers, *figures])
     return header, rows

@@ -11,7 +11,7 @@ from elbowroom.model.model import Model
 from elbowroom.records import from_plain, to_json, to_plain
 from elbowroom.storage import read_json, write_json
 
-FORMAT = 2
+FORMAT = 3
 REPRODUCE = "Run `dvc repro`, or fetch it with `dvc pull`."
 
 Stored = dict[str, Any]

@@ -105,11 +105,15 @@ def _next(segment: Segment, facts: Facts) -> str | None:
     if not own:
         return f"{days(outlook.days)} earlier there was no segment like this one to follow."
     back, spent = own.came_back, own.spent
-    return (
+    said = (
         f"Of {own.customers:,} customers like these {days(outlook.days)} earlier, {back.value:.0%} "
-        f"bought again (likely range {back.low:.0%} to {back.high:.0%}). They went on to spend "
-        f"{facts.money(spent.value)} each on average ({facts.money(spent.low)} to "
-        f"{facts.money(spent.high)})."
+        f"bought again (likely range {back.low:.0%} to {back.high:.0%})."
+    )
+    if not spent:
+        return said
+    return (
+        f"{said} They went on to spend {facts.money(spent.value)} each on average "
+        f"({facts.money(spent.low)} to {facts.money(spent.high)})."
     )
 
 

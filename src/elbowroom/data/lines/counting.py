@@ -31,7 +31,8 @@ def _learn(db: Connection, lines: Lines, job: Load) -> Learned:
             "no one category. Name the lines' own amount, or remove data.lines.category."
         )
     whole = ledger.full_discount(db, fills) if lines.discount else 1
-    return Learned(fills, per_invoice=per_invoice, full_discount=whole)
+    house = ledger.house_account(db) if lines.house_account else None
+    return Learned(fills, per_invoice=per_invoice, full_discount=whole, house_account=house)
 
 
 def _check(tally: ledger.Tally, parts: list[Part], lines: Lines, job: Load) -> None:

@@ -18,6 +18,7 @@ MILLIONTHS = 10**6  # amounts are added as integers, so that the order of the li
 LARGEST_AMOUNT = 9e12
 LEAST_INVOICES = 5  # of several lines, whose amounts can show that they are totals
 INVOICE = "trim(CAST(id AS TEXT)), invoice"  # two customers may share a number
+CROWDED = 3  # times any other id's lines, for an id to be the house account
 FIRST_LINES = 2000  # a quick look at these settles most files
 
 
@@ -28,13 +29,15 @@ def _cell(j: int, fill: float | None) -> str:
 
 def holds_totals(db: Connection, lines: Lines) -> bool:
     """Whether each invoice of several lines has one amount, on all its lines or on one."""
-    if not lines.invoice or len(lines.amount) > 1:
+    if not lines.invoice or len(lines.amount) != 1:
         return False
+    # Equal amounts on different days are instalments.
+    differs = "min(cell) < max(cell)" + (" OR min(day) < max(day)" if lines.date else "")
 
     def invoices(source: str) -> list[int]:
-        query = f"""SELECT count(*), count(*) FILTER (low < high), count(DISTINCT high) FROM (
-            SELECT min(cell) AS low, max(cell) AS high
-            FROM (SELECT id, invoice, {_cell(0, None)} AS cell FROM {source}
+        query = f"""SELECT count(*), count(*) FILTER (differs), count(DISTINCT high) FROM (
+            SELECT {differs} AS differs, max(cell) AS high
+            FROM (SELECT *, {_cell(0, None)} AS cell FROM {source}
                   WHERE reason = {Reason.KEPT} AND invoice IS NOT NULL)
             GROUP BY {INVOICE} HAVING count(*) > 1)"""
         return list(db.rows(query)[0])
@@ -67,6 +70,18 @@ def fill_down(db: Connection) -> None:
     db.rows("CREATE OR REPLACE VIEW customers AS FROM filled")
 
 
+def house_account(db: Connection) -> str | None:
+    """The id with far more lines than any other: the shop itself, or all walk-in customers."""
+    busiest = db.rows(
+        """SELECT trim(id), count(*) FROM customers WHERE id IS NOT NULL
+           GROUP BY 1 ORDER BY 2 DESC LIMIT 2"""
+    )
+    match busiest:
+        case [(str(name), most), (_, runner_up)] if most > CROWDED * runner_up:
+            return name
+    return None
+
+
 def full_discount(db: Connection, fills: list[float | None]) -> int:
     """A discount is a share of the price, or a percentage if any is above 1."""
     largest = db.value(f"SELECT max({_cell(len(fills) - 1, 0.0)}) FROM customers")
@@ -78,7 +93,7 @@ def select(lines: Lines, learned: Learned, source: str, cells: list[str], whole:
 
     `cells` is the SQL for each number column, and `whole` that which rounds to an integer.
     """
-    money = " * ".join(cells[: len(lines.amount)])
+    money = " * ".join(cells[: len(lines.amount)]) or "0"
     if lines.discount:
         money += f" * (1 - {cells[-1]} / {learned.full_discount})"
     gross = units = whole.format(f"money * {MILLIONTHS}")
@@ -89,6 +104,9 @@ def select(lines: Lines, learned: Learned, source: str, cells: list[str], whole:
         back = whole.format(f"abs({cells[len(lines.amount)]}) * {MILLIONTHS}")
         units, refund = f"({units}) - {back}", f"({refund} OR ({gross} = 0 AND {back} > 0))"
     verdicts = {"reason": f"reason <> {Reason.KEPT}"}
+    if learned.house_account:
+        house = learned.house_account.replace("'", "''")
+        verdicts[f"{Reason.NO_CUSTOMER}"] = f"trim(CAST(id AS TEXT)) = '{house}'"
     if lines.skip:
         verdicts[f"{Reason.SKIPPED}"] = _skipped(lines)
     if learned.per_invoice:
@@ -129,6 +147,7 @@ class _Entry:
 @dataclass(frozen=True)
 class Tally:
     entries: list[_Entry]
+    has_amounts: bool
 
     @property
     def days(self) -> dict[int, int]:
@@ -161,10 +180,14 @@ class Tally:
             gross[reason] += entry.gross
             net[reason] += entry.net
         left_out = [reason for reason in Reason if reason and rows[reason]]
+
+        def summed(count: int, units: int) -> Entry:
+            return Entry(count, units / MILLIONTHS if self.has_amounts else None)
+
         return Books(
-            read=Entry(rows.total(), gross.total() / MILLIONTHS),
-            left_out={why.words: Entry(rows[why], gross[why] / MILLIONTHS) for why in left_out},
-            counted=Entry(rows[Reason.KEPT], net[Reason.KEPT] / MILLIONTHS),
+            read=summed(rows.total(), gross.total()),
+            left_out={why.words: summed(rows[why], gross[why]) for why in left_out},
+            counted=summed(rows[Reason.KEPT], net[Reason.KEPT]),
             customers=0,
             refunds=(gross[Reason.KEPT] - net[Reason.KEPT]) / MILLIONTHS,
         )
@@ -177,7 +200,7 @@ def tally(db: Connection, lines: Lines) -> Tally:
                    min(position), min(position) FILTER (abs(money) > {LARGEST_AMOUNT})
             FROM ledger GROUP BY 1, 2"""
     )
-    return Tally([_Entry(Reason(verdict), *rest) for verdict, *rest in rows])
+    return Tally([_Entry(Reason(verdict), *rest) for verdict, *rest in rows], bool(lines.amount))
 
 
 def verdicts(db: Connection, parts: list[Part], verdict: str) -> list[Array]:

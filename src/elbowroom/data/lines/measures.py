@@ -11,6 +11,7 @@ from elbowroom.data.lines.ledger import MILLIONTHS
 from elbowroom.read.names import name_key
 
 RFM = ["recency", "frequency", "monetary"]
+WITHOUT_AMOUNTS = ["recency", "frequency"]
 TENURE, ORDER_VALUE = "tenure", "average_order_value"
 SHARE = " share"
 

@@ -107,7 +107,7 @@ def _add_up(
 ) -> tuple[Dataset, Window | None]:
     learned, span, found, days, horizon = read.learned, read.span, None, None, None
     notices: list[Notice] = []
-    if learned.per_invoice:
+    if learned.per_invoice and lines.amount:
         notices.append(note(f"{quoted(lines.amount[0])} counts once for each invoice."))
     if span:
         found, said = window.of(job, lines, span, read.tally.counted_days)
@@ -124,7 +124,8 @@ def _add_up(
         slots, notices = learned.slots, notices + picked.notices
 
     summer = _Summer(db, lines, job, slots, days)
-    names, describing = job.data.features or list(measures.usual(slots, days)), summer.describing()
+    usual = list(measures.usual(slots, days)) if lines.amount else measures.WITHOUT_AMOUNTS
+    names, describing = job.data.features or usual, summer.describing()
     columns = {
         f"f{j}": f"({total})::DOUBLE" for j, total in enumerate(summer.features(names, days))
     }
@@ -146,7 +147,7 @@ def _add_up(
         fields=[summer.field(name) for name in names],
         money=[name for name in names if name_key(name) in amounts],
         describe=[field for field, _ in describing],
-        value=["value"],
+        value=["value"] if lines.amount else [],
         parts=parts,
         learned=learned,
         books=replace(books, customers=sum(part.rows for part in parts), period=period),
