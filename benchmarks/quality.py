@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from kmodes.kprototypes import KPrototypes
-from msgspec.structs import replace
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import StandardScaler
@@ -22,6 +21,7 @@ from elbowroom.features.learning import learn
 from elbowroom.job import start
 from elbowroom.model import fitting
 from elbowroom.model.curve import Curve
+from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
 
 SEEDS = {500: 8, 3000: 5, 20_000: 2, 100_000: 1}  # tables of each family and noise, by their rows
@@ -88,8 +88,9 @@ def fit_alone(table: pd.DataFrame, k: int) -> float:
     with tempfile.TemporaryDirectory() as name:
         path, work = Path(name) / "table.parquet", Workspace(Path(name))
         table.to_parquet(path)
-        source, proposal = start.look(Data(str(path), features=list(table)), work)
-        begun = start.start(source, replace(start.FIRST, data=proposal.data), work)
+        given = Overrides({"data.features": list(table)})
+        file = start.open_file(Data(str(path)), given, work)
+        begun = start.start(file.source, file.settled(given, work)[0], given, work)
         config, began = begun.config, time.perf_counter()
         encoder = learn(begun.dataset, config.standardise, work)
         fitting.solve(begun.dataset, encoder, Curve([], None), config.settings, k, work)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
 
 from benchmarks import data
 from benchmarks.everywhere import lines
@@ -16,6 +15,7 @@ from elbowroom.config import Data
 from elbowroom.evidence.outlook import follow
 from elbowroom.job import start
 from elbowroom.job.fit import fit
+from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
 
 
@@ -74,8 +74,9 @@ def foretelling() -> None:
     for path in data.cdnow(), data.journey_file():
         with tempfile.TemporaryDirectory() as name:
             work = Workspace(Path(name))
-            source, proposal = start.look(Data(str(path)), work)
-            begun = start.start(source, replace(start.FIRST, data=proposal.data), work)
+            given = Overrides()
+            file = start.open_file(Data(str(path)), given, work)
+            begun = start.start(file.source, file.settled(given, work)[0], given, work)
             config, dataset, k = begun.config, begun.dataset, begun.config.k
             encoder, best = begun.encoder, begun.curve.solutions[k - 1]
             model, _ = fit(

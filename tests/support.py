@@ -14,14 +14,15 @@ from ruamel.yaml import YAML
 
 from elbowroom.config import Data
 from elbowroom.features.encoder import Encoder
+from elbowroom.infer.proposal import OpenQuestion
+from elbowroom.infer.trial import load_with_missing_policy
+from elbowroom.job import start
+from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.project import params, stages
+from elbowroom.project import stages
 from elbowroom.project.paths import Project as Paths
 from elbowroom.project.results import open_dataset, open_record
 from elbowroom.project.stages.running import run_stage
-from elbowroom.proposal import propose
-from elbowroom.proposal.trial import load_somehow
-from elbowroom.read import open_source
 from elbowroom.records import to_plain
 
 paths = Paths(Path())
@@ -30,6 +31,7 @@ DATA = ROOT / "tests/data"
 CASES = DATA / "cases"
 OUTSIDE = ROOT.parent / "shared"
 FEATURES = ["Fresh", "Milk", "Grocery", "Frozen", "Detergents_Paper", "Delicassen"]
+NOTHING = Overrides()
 FIVE = stages.NAMES[:5]
 OTHER_CPU = {
     "NUMBA_CPU_NAME": "generic",
@@ -122,19 +124,28 @@ class Project:
             np.vstack([part.values() for part in customers.parts]), ids, customers.features
         )
 
-    def adopt(self, content, name="customers.csv"):
-        """The table as it is loaded with the parameters that `init` proposes."""
+    def adopt(self, content, name="customers.csv", given=NOTHING):
+        """The table as it is loaded with the parameters that `init` settles on."""
         if isinstance(content, Path):
             content, name = None, str(content)
         self.use(content, name)
         with tempfile.TemporaryDirectory() as scratch:
-            source = open_source(Data(name), [], Path(scratch))
-            self.proposal = propose(source, Data(name))
-            self.set(data=to_plain(self.proposal.data))
-            self.data = load_somehow(
-                source, params.read(paths.params), Workspace(Path(scratch))
-            ).data
+            work = Workspace(Path(scratch))
+            file = start.open_file(Data(name), given, work)
+            config, self.proposal = file.settled(given, work)
+            self.data = load_with_missing_policy(file.source, config, work, settle=True).data
         return self.load(None, name, **to_plain(self.data))
+
+    def answer(self, content, *results, name="customers.csv"):
+        """As `adopt`, where `init` asks once for each result, and the user picks that one."""
+        given = NOTHING
+        for result in results:
+            with pytest.raises(OpenQuestion) as asked:
+                self.adopt(content, name, given)
+            shown = asked.value.results
+            chosen = next(j for j, said in enumerate(shown) if result in said)
+            given |= asked.value.question.choices[chosen]
+        return self.adopt(content, name, given)
 
     @property
     def left_out(self):

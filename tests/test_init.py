@@ -6,21 +6,34 @@ import subprocess
 import pandas as pd
 import pytest
 import yaml
-from support import FEATURES, OUTSIDE, Project, needs_outside_files, shell, spending, wholesale
+from support import (
+    FEATURES,
+    NOTHING,
+    OUTSIDE,
+    Project,
+    needs_outside_files,
+    shell,
+    spending,
+    wholesale,
+)
 from test_lines import LINES, invoices
 
 from elbowroom.config import Config, Data, Join
 from elbowroom.errors import UserError
+from elbowroom.job import start
+from elbowroom.overrides import Overrides
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.project import params
 from elbowroom.project.scaffold import render
-from elbowroom.proposal import propose
-from elbowroom.read import open_source
 from elbowroom.records import to_plain
 
 
 def proposed(path, scratch):
-    data = to_plain(propose(open_source(Data(str(path)), [], scratch), Data(str(path))).data)
-    return data | {"lines": data["lines"] and {k: v for k, v in data["lines"].items() if v}}
+    """With the likeliest choice for any question."""
+    file = start.open_file(Data(str(path)), NOTHING, Workspace(scratch))
+    data = to_plain(file.propose(NOTHING)[0].data)
+    lines = data["lines"] and {k: v for k, v in data["lines"].items() if v and v != "line"}
+    return data | {"lines": lines}
 
 
 def test_own_workbook_in_two_commands_and_no_customer_in_git(tmp_path):
@@ -65,14 +78,19 @@ def test_never_overwrites_and_leaves_nothing_behind(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["words.csv"]
 
 
-def test_an_ambiguous_file_gets_a_project_and_the_parameter(tmp_path):
+def test_a_file_that_does_not_load_makes_nothing_and_names_the_parameter(tmp_path):
     (tmp_path / "x.csv").write_text("a;b\n" + "".join(f"{i},23{i};{i * i}\n" for i in range(1, 9)))
-    assert "data.decimal" in shell(tmp_path, "elbowroom", "init", "p", "--data", "x.csv")
+    command = ["elbowroom", "init", "p", "--data", "x.csv"]
+    said = shell(tmp_path, *command, ok=False)
+    assert "data.decimal" in said and "-S KEY=VALUE" in said and not (tmp_path / "p").exists()
+    shell(tmp_path, *command, "-S", "data.decimal=comma", "-S", "k=2")
+    config = params.read(tmp_path / "p/params.yaml")
+    assert (config.data.decimal, config.k) == ("comma", 2)
 
 
-def test_a_file_without_numbers_gets_a_project_and_the_line_to_set(tmp_path):
-    (tmp_path / "x.csv").write_text("a,b\nx,y\nz,w\n")
-    assert "Set data.features" in shell(tmp_path, "elbowroom", "init", "p", "--data", "x.csv")
+def test_a_file_without_numbers_names_the_parameter(project):
+    with pytest.raises(UserError, match="data.features is empty"):
+        project.adopt("a,b\nx,y\nz,w\n")
 
 
 def test_invoice_lines_are_recognised(tmp_path):
@@ -84,11 +102,6 @@ def test_invoice_lines_are_recognised(tmp_path):
         ["recency", "frequency", "monetary"],
         LINES | {"invoice": "InvoiceNo"},
     )
-
-
-def test_lines_taken_as_customers_are_pointed_out(project):
-    project.adopt(invoices(90).drop(columns=["Who", "No"]))
-    assert "a date, a quantity and an amount" in str(project.proposal)
 
 
 @pytest.mark.parametrize("title", ["", "Report;2026\n\n", "Sales;;;;\n;;;;\nBy:;Ann;;;\n"])
@@ -196,11 +209,9 @@ def test_names_that_libyaml_would_refuse_are_quoted(tmp_path):
     assert yaml.safe_load(text)["data"]["join"][0]["key"] == "Who?"
 
 
-@pytest.mark.parametrize("chosen", [[], ["x3", "x7"]])
-def test_more_numbers_than_the_limit_leave_the_choice_to_the_user(tmp_path, chosen):
-    path = tmp_path / "wide.parquet"
-    pd.DataFrame(spending(20, 1001)).add_prefix("x").to_parquet(path)
-    given = Data(str(path), features=chosen)
-    proposal = propose(open_source(given, [], tmp_path), given)
-    assert proposal.data.features == chosen
-    assert ("More than 1,000 columns" in str(proposal)) == (not chosen)
+def test_more_numbers_than_the_limit_leave_the_choice_to_the_user(project):
+    table = pd.DataFrame(spending(20, 1001)).add_prefix("x")
+    with pytest.raises(UserError, match="More than 1,000 columns"):
+        project.adopt(table, "wide.parquet")
+    chosen = Overrides({"data.features": ["x3", "x7"]})
+    assert list(project.adopt(table, "wide.parquet", chosen)) == ["x3", "x7"]

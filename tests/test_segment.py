@@ -42,7 +42,7 @@ def test_every_kind_of_table_gives_one_result_and_leaves_no_file(tmp_path, monke
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     before = table.copy()
     first = elbowroom.segment(table, **QUICK | {"quiet": False}).assignments
-    assert "names the customer" in capsys.readouterr().out and table.equals(before)
+    assert "is named as the customer" in capsys.readouterr().out and table.equals(before)
     assert first.id.equals(table.Customer.rename("id"))
     mixed = table.astype({"Milk": object})
     mixed.loc[0, "Milk"] = "9656"
@@ -121,7 +121,7 @@ def test_one_code_path_for_segment_and_the_pipeline(tmp_path, table):
     project = Project(found.to_project(tmp_path / "p"))
     project.shell("dvc", "repro")
     model = json.loads((project.folder / paths.model).read_text("utf-8"))
-    assert {"format": 2} | json.loads(to_json(found._run.model)) == model
+    assert {"format": 3} | json.loads(to_json(found._run.model)) == model
     opened = elbowroom.load(project.folder)
     assert opened.segments.equals(found.segments) and opened.assignments.equals(found.assignments)
     assert (

@@ -101,7 +101,7 @@ def test_a_side_table_gives_features_to_customers(project):
 
 
 def test_nothing_after_the_earlier_day_informs_the_placing():
-    lines = orders(count=1500, customers=300)
+    lines = orders(count=1500, customers=300).drop(columns="Price")
     later = lines.Date > lines.Date.max() - pd.Timedelta(days=30)
     changed = lines.assign(Amount=lines.Amount.mask(later, 2 * lines.Amount))
     one, other = (

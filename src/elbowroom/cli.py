@@ -43,6 +43,15 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--join", nargs=2, action="append", default=[], metavar=("FILE", "KEY"), help="a side table"
     )
+    init.add_argument(
+        "-S",
+        "--set-param",
+        dest="set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="set a key of params.yaml, such as data.id=Email",
+    )
     init.add_argument("--db", metavar="URL", help="a database, in place of --data")
     init.add_argument("--sql", metavar="QUERY", help="what to read from it")
     score = command("score", "assign customers with the saved model", writes=True)

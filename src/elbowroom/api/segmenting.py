@@ -8,60 +8,31 @@ from msgspec.structs import replace
 
 from elbowroom.api import tables
 from elbowroom.api.result import Result
-from elbowroom.config import Config, Data
-from elbowroom.errors import UserError, quoted
+from elbowroom.config import Data
+from elbowroom.errors import UserError
 from elbowroom.evidence.evaluation import evaluate
 from elbowroom.evidence.summary import summarise
-from elbowroom.features.learning import require_rows
+from elbowroom.infer.proposal import OpenQuestion
 from elbowroom.job import start
 from elbowroom.job.advise import with_remedy
 from elbowroom.job.fit import fit
 from elbowroom.job.tables import assignments
 from elbowroom.model import fitting
+from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.project import baseline
 from elbowroom.project.paths import Project
 from elbowroom.project.results import open_run
 from elbowroom.read import input_digest
-from elbowroom.records import from_user, to_plain
 from elbowroom.report.run import Run
 
-SECTIONS = {
-    "data": Data.__struct_fields__,
-    "standardise": ("transform", "set_aside", "columns"),
-    "search": ("method", "init", "max_iter"),
-    "elbow": ("k_max",),
-}
-KEYS = [
-    "k",
-    "seed",
-    "n_init",
-    *(key for keys in SECTIONS.values() for key in keys if key != "path"),
-]
+NULLABLE = ("id", "lines")  # for these, None says that there is none
 
 
-def _overruled(config: Config, given: dict[str, Any]) -> Config:
-    """Each given key goes to its section, and is checked as in params.yaml."""
-    plain = to_plain(config)
-    for key, value in given.items():
-        if key not in KEYS:
-            raise UserError(f"{quoted(key)} is not a parameter. Use one of: {', '.join(KEYS)}.")
-        section = next((plain[name] for name, keys in SECTIONS.items() if key in keys), plain)
-        both = isinstance(value, dict) and isinstance(section.get(key), dict)
-        section[key] = section[key] | value if both else value
-    return from_user(plain, Config)
-
-
-def _finish(begun: start.Start, k: int, digest: str | None, labels: Path, work: Workspace) -> Run:
-    config, dataset, encoder, curve = (
-        replace(begun.config, k=k),
-        begun.dataset,
-        begun.encoder,
-        begun.curve,
-    )
-    require_rows(dataset, encoder, k)
+def _finish(begun: start.Start, digest: str | None, labels: Path, work: Workspace) -> Run:
+    config, dataset, encoder, curve = begun.config, begun.dataset, begun.encoder, begun.curve
     advice = with_remedy(begun.advice, dataset, config, None, work)
-    best = fitting.solve(dataset, encoder, curve, config.settings, k, work)
+    best = fitting.solve(dataset, encoder, curve, config.settings, config.k, work)
     model, fitted = fit(dataset, encoder, curve, best, config.data, None, labels, work)
     summary = summarise(dataset, model, labels, public=True, work=work)
     evidence = evaluate(config, dataset, model, advice, best, labels, work)
@@ -83,39 +54,34 @@ def segment(table: Any, *, quiet: bool = False, **given: Any) -> Result:
     Raises
     ------
     UserError
-        A ValueError with the command line's words.
+        A ValueError with the command line's words. Where the table leaves a decision open, it
+        holds the question and its choices.
     """
-    given = {
-        key: tables.plainly(value)
-        for key, value in given.items()
-        if value is not None or key in ("id", "lines")
-    }
+    stated = {key: value for key, value in given.items() if value is not None or key in NULLABLE}
+    overrides = Overrides.from_keywords({key: tables.plainly(each) for key, each in stated.items()})
     kept = tables.kept(table)
     with tables.as_file(kept) as (path, work):
-        asked = _overruled(replace(start.FIRST, data=Data(path)), given)
-        asked.data.check_reading()
-        source, proposal = start.look(
-            asked.data, work, by_row=None in (given.get("id", ""), given.get("lines", ""))
-        )
-        config = _overruled(replace(asked, data=proposal.data), given)
+        file = start.open_file(Data(path), overrides, work)
+        try:
+            config, proposal = file.settled(overrides, work)
+        except OpenQuestion as asked:
+            # A second `lines=` would replace the first, so each choice repeats what that holds.
+            lines = Overrides.from_keywords(
+                {"lines": stated["lines"]} if stated.get("lines") else {}
+            )
+            text = asked.written(lambda choice: (lines | choice).as_keywords())
+            raise UserError(f"{text}\nAdd one of these to the call.") from None
+        if not quiet:
+            print(proposal)
+        begun = start.start(file.source, config, overrides, work)
         if quiet:
             for notice in proposal.notices:
                 if notice.kind == "warning":
                     warnings.warn(f"{notice.text} {notice.remedy}", stacklevel=2)
         else:
-            print(
-                proposal,
-                *(f"As given, {key} is {value}." for key, value in given.items()),
-                sep="\n",
-            )
-        begun = start.start(source, config, work, settle_missing="missing" not in given)
-        if not quiet:
             print("", begun, sep="\n")
         labels = work.folder()
-        k = config.k if "k" in given else begun.config.k
-        run = _finish(
-            begun, k, input_digest(kept) if isinstance(kept, Path) else None, labels, work
-        )
+        run = _finish(begun, input_digest(kept) if isinstance(kept, Path) else None, labels, work)
         placed = tables.frame(assignments(run.dataset, run.model, labels), run.dataset)
     return Result(run, placed, kept, config.data.join)
 

@@ -7,18 +7,21 @@ from msgspec.structs import replace
 from elbowroom.config import Config, Data, Standardise
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.joining import joined
+from elbowroom.errors import UserError, counted
 from elbowroom.evidence.advice import Advice
 from elbowroom.features import wording
 from elbowroom.features.encoder import Encoder
-from elbowroom.features.learning import learn
+from elbowroom.features.learning import learn, require_rows
+from elbowroom.infer import propose
+from elbowroom.infer.proposal import OpenQuestion, Proposal
+from elbowroom.infer.survey import Survey, survey
+from elbowroom.infer.trial import load_with_missing_policy
 from elbowroom.job.advise import advise
 from elbowroom.model import fitting
 from elbowroom.model.curve import Curve
 from elbowroom.notices import Notice
+from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.proposal import propose
-from elbowroom.proposal.draft import Proposal
-from elbowroom.proposal.trial import load_somehow
 from elbowroom.read import open_source
 from elbowroom.read.source import Source
 
@@ -42,24 +45,64 @@ class Start:
         return "\n".join(map(str, said))
 
 
-def look(given: Data, work: Workspace, by_row: bool = False) -> tuple[Source, Proposal]:
-    """`given` holds the path, and any choices that the user has made. See `propose`."""
-    source = open_source(given, [*filter(None, [given.id]), *given.features], work.folder())
-    source = joined(source, given, iter(work.folder, None), None)
-    return source, propose(source, given, by_row)
+@dataclass(frozen=True)
+class NewFile:
+    """A file that has been opened and surveyed, with its side tables."""
+
+    source: Source
+    survey: Survey
+    base: Config  # the defaults, with the file's path
+
+    def propose(self, given: Overrides) -> tuple[Config, Proposal]:
+        asked = given.applied(self.base)
+        proposal = propose(self.survey, given, asked.data)
+        return given.applied(replace(asked, data=proposal.data)), proposal
+
+    def _result(self, given: Overrides, work: Workspace) -> str | UserError:
+        """The customers and the total under one choice, with the likeliest for later questions."""
+        try:
+            config, _ = self.propose(given)
+            settle = "data.missing" not in given
+            books = load_with_missing_policy(self.source, config, work, settle).dataset.books
+        except UserError as error:
+            return error
+        total = "" if books.counted.amount is None else f", {books.counted.amount:,.2f}"
+        return counted(books.customers, "customer") + total
+
+    def settled(self, given: Overrides, work: Workspace) -> tuple[Config, Proposal]:
+        """The parameters, or else an `OpenQuestion`."""
+        config, proposal = self.propose(given)
+        if not (question := proposal.question):
+            return config, proposal
+        results = [self._result(given | choice, work) for choice in question.choices]
+        if isinstance(results[0], UserError) and not any(isinstance(r, str) for r in results):
+            raise results[0]
+        said = [r if isinstance(r, str) else "the file cannot be read in this way" for r in results]
+        raise OpenQuestion(question, said)
 
 
-def start(source: Source, config: Config, work: Workspace, settle_missing: bool = True) -> Start:
+def open_file(data: Data, given: Overrides, work: Workspace) -> NewFile:
+    """`data` holds the path and the side tables."""
+    base = replace(FIRST, data=data)
+    data = given.applied(base).data
+    data.check_reading()
+    source = open_source(data, [*filter(None, [data.id]), *data.features], work.folder())
+    source = joined(source, data, iter(work.folder, None), None)
+    return NewFile(source, survey(source), base)
+
+
+def start(source: Source, config: Config, given: Overrides, work: Workspace) -> Start:
     """Settle what only the whole file can show: the empty cells, the period, and k."""
-    config.data.check()
-    trial = load_somehow(source, config, work, settle_missing)
+    trial = load_with_missing_policy(source, config, work, settle="data.missing" not in given)
     dataset, config = trial.dataset, replace(config, data=trial.data)
-    if (lines := config.data.lines) and lines.days is None:
+    if (lines := config.data.lines) and "data.lines.days" not in given:
         # So that a longer file at the next refresh is still comparable.
         lines = replace(lines, days=dataset.learned.days)
         config = replace(config, data=replace(config.data, lines=lines))
     encoder = learn(dataset, config.standardise, work)
     curve = fitting.search(dataset, encoder, config.settings, config.elbow.k_max, work)
     advice = advise(dataset, encoder, curve, work)
-    config = replace(config, k=advice.recommended_k)
+    if "k" not in given:
+        config = replace(config, k=advice.recommended_k)
+    require_rows(dataset, encoder, config.k)
     return Start(config, dataset, encoder, curve, advice, trial.notices)

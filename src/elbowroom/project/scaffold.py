@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from elbowroom import __version__
 from elbowroom.config import Config, Join
 from elbowroom.errors import UserError
+from elbowroom.overrides import Overrides
 from elbowroom.project import params, repository, requirements
 from elbowroom.project.paths import Project
 from elbowroom.storage import clear_leftovers, remove, temporary, write_text
@@ -102,8 +103,16 @@ def lay_out(project: Project, example: bool) -> None:
     repository.run(project, "git", "init", "--quiet")
 
 
-def finish(project: Project, config: Config | None) -> None:
-    """Write the parameters and make the first commit. Without any, it is the example."""
-    if config:
+def finish(project: Project, config: Config) -> None:
+    """Write the parameters and make the first commit."""
+    params.write(project.params, config, render("params.yaml.j2"))
+    repository.first_commit(project, config.data.inputs)
+
+
+def finish_example(project: Project, given: Overrides) -> None:
+    """The example's table is public, and goes in git."""
+    if given.values:
+        config = given.applied(params.read(project.params))
+        config.data.check()
         params.write(project.params, config, render("params.yaml.j2"))
-    repository.first_commit(project, config.data.inputs if config else [])
+    repository.first_commit(project, [])

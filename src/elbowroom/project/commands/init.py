@@ -1,46 +1,81 @@
 """`elbowroom init`: a ready project, on the user's file or on the example."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from elbowroom.config import Config, Data, Join
 from elbowroom.errors import UserError
+from elbowroom.infer.proposal import OpenQuestion
 from elbowroom.job import start
+from elbowroom.overrides import Overrides
 from elbowroom.project import scaffold, warehouse
-from elbowroom.project.commands.options import with_reading
+from elbowroom.project.commands.options import reading_options
 from elbowroom.project.paths import Project
 
+HOW_TO_SET = "Nothing was made. `init` sets a parameter with -S KEY=VALUE."
 
-def _adopt(file: Path, project: Project, arguments: argparse.Namespace) -> Config:
-    """Propose the parameters for the file, and copy it into the project."""
-    sides = [Join(*pair) for pair in arguments.join]
-    with project.workspace("init") as work:
-        source, proposal = start.look(with_reading(Data(str(file), join=sides), arguments), work)
-        print(f"{source.name}:", proposal, "", sep="\n")
-        config, copy = replace(start.FIRST, data=proposal.data), scaffold.copy_input(file, project)
-        try:
-            begun = start.start(source, config, work)
-            config = begun.config
-            print(begun)
-        except UserError as error:
-            print(f"`dvc repro` will stop until this is settled: {error}")
-            print(f"The project's own copy of the file is {project.relative(copy)}.")
-    return replace(
-        config,
-        data=replace(
-            config.data, path=project.relative(copy), join=scaffold.copy_sides(sides, project)
-        ),
+
+def _answer(asked: OpenQuestion) -> Overrides:
+    """On a terminal the user answers by number. Elsewhere the question ends the run."""
+    unanswered = UserError(
+        f"{asked}\nNothing was made. Add one of these to the command, or your own value."
     )
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise unanswered
+    choices = {str(number): choice for number, choice in enumerate(asked.question.choices, 1)}
+    numbers = iter(choices)
+    print(asked.written(lambda choice: f"{next(numbers)}) {choice.as_options()}"))
+    try:
+        while (number := input(f"Choose 1 to {len(choices)}: ").strip()) not in choices:
+            pass
+    except EOFError:
+        raise unanswered from None
+    return choices[number]
+
+
+def _configure(data: Data, given: Overrides, project: Project) -> Config:
+    """Settle the parameters for the file, and show that it loads under them."""
+    with project.workspace("init") as work:
+        file = start.open_file(data, given, work)
+        while True:
+            try:
+                config, proposal = file.settled(given, work)
+                break
+            except OpenQuestion as asked:
+                given |= _answer(asked)
+        print(f"{file.source.name}:", proposal, "", sep="\n")
+        begun = start.start(file.source, config, given, work)
+    print(begun)
+    return begun.config
+
+
+def _adopt(data: Data, given: Overrides, project: Project) -> Config:
+    """The parameters for the user's files, which are copied into the project."""
+    try:
+        config = _configure(data, given, project)
+    except UserError as error:
+        names_a_parameter = " data." in str(error) and "Nothing was made" not in str(error)
+        raise UserError(f"{error}\n{HOW_TO_SET}" if names_a_parameter else str(error)) from None
+    copy = scaffold.copy_input(Path(config.data.path), project)
+    sides = scaffold.copy_sides(config.data.join, project)
+    return replace(config, data=replace(config.data, path=project.relative(copy), join=sides))
 
 
 def run(arguments: argparse.Namespace) -> None:
-    folder, file, url = arguments.folder, arguments.data, arguments.db
+    given = reading_options(arguments) | Overrides.from_options(arguments.set)
+    folder, url = arguments.folder, arguments.db
+    file = Path(given.applied(Config()).data.path) if "data.path" in given else arguments.data
     if bool(url) != bool(arguments.sql) or (url and file):
         raise UserError("Give either --data, or both --db and --sql.")
     with scaffold.new_folder(folder, file, example=not (file or url)) as project:
         if url:
             file = warehouse.snapshot(project, url, arguments.sql)
-        scaffold.finish(project, _adopt(file, project, arguments) if file else None)
+        if file:
+            sides = [Join(*pair) for pair in arguments.join]
+            scaffold.finish(project, _adopt(Data(str(file), join=sides), given, project))
+        else:
+            scaffold.finish_example(project, given)
     print(f"\nMade the project. Check params.yaml, then run `dvc repro` in {folder}.")

@@ -3,22 +3,18 @@
 import argparse
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from elbowroom.config import Data
 from elbowroom.data.export import check_ending
 from elbowroom.errors import UserError
+from elbowroom.overrides import Overrides
 from elbowroom.project.paths import Project
 
 READING = ("encoding", "sheet", "decimal", "day_first", "date_format")
 
 
-def with_reading(data: Data, arguments: argparse.Namespace) -> Data:
-    """The data parameters, with those that the command line gives."""
+def reading_options(arguments: argparse.Namespace) -> Overrides:
+    """The options that say how to read the file."""
     given = {key: getattr(arguments, key) for key in READING}
-    data = replace(data, **{key: value for key, value in given.items() if value is not None})
-    data.check_reading()
-    return data
+    return Overrides.from_keywords({key: each for key, each in given.items() if each is not None})
 
 
 def check_out(project: Project, out: Path, *inputs: Path) -> None:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from elbowroom.config import Config
 from elbowroom.data.export import export
 from elbowroom.errors import counted
 from elbowroom.job import crm, score
 from elbowroom.model.stored import open_model
 from elbowroom.project import baseline, params, version
-from elbowroom.project.commands.options import check_out, with_reading
+from elbowroom.project.commands.options import check_out, reading_options
 from elbowroom.project.paths import Project
 
 
@@ -22,7 +23,8 @@ def run(arguments: argparse.Namespace) -> None:
     model = baseline.with_names(project, open_model(project.model))
     if file.resolve() != Path(data.path).resolve():
         data = replace(data, encoding=None, sheet=None)  # these describe one file
-    data = with_reading(replace(data, path=str(file)), arguments)
+    data = reading_options(arguments).applied(Config(data=replace(data, path=str(file)))).data
+    data.check_reading()
     with project.workspace("score") as work:
         dataset = score.read_like(model, data, work, arguments.as_of, valued=arguments.full)
         scores = score.scores(model, dataset, work)

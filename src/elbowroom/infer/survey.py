@@ -1,7 +1,7 @@
 """The columns of a new file's first rows, without its headings and totals."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +12,11 @@ from elbowroom.arrays import Array
 from elbowroom.data import layout
 from elbowroom.data.sifting import MOST_COLUMNS
 from elbowroom.errors import UserError
-from elbowroom.proposal.column import TASTED, Column
+from elbowroom.infer.column import MOST_GROUPS, TASTED, Column
+from elbowroom.infer.names import Name, is_named
+from elbowroom.infer.structure import Structure
 from elbowroom.read import dates, header
+from elbowroom.read.cells import mask
 from elbowroom.read.names import by_place
 from elbowroom.read.numbers import is_number
 from elbowroom.read.source import Batch, Source
@@ -23,12 +26,20 @@ SPARSE = 0.7  # of the rows: a column that names groups fills fewer
 
 
 def _first_batches(source: Source) -> list[Batch]:
+    """The start of the file, and any later rows with a status or a type that it lacks."""
     places, batches, cells = list(range(len(source.columns))), [], 0
+    kinds: list[Name] = ["status", "vague status", "cancelled", "paid"]
+    seen = {j: pa.array([], pa.string()) for j in places if is_named(source.columns[j], *kinds)}
     for batch in source.batches(places):
-        batches.append(batch)
-        cells += len(batch.rows) * len(places)
         if cells >= SEEN_CELLS:
-            break
+            if not (short := [j for j in seen if len(seen[j]) <= MOST_GROUPS]):
+                break
+            new = ~np.all([mask(pc.is_in(batch.text(j), seen[j])) for j in short], axis=0)
+            batch = replace(batch, cells=batch.cells.filter(new), rows=batch.rows[new])
+        if len(batch.rows):
+            batches.append(batch)
+            seen = {j: pc.unique(pa.concat_arrays([seen[j], batch.text(j)])) for j in seen}
+        cells += len(batch.rows) * len(places)
     return batches
 
 
@@ -101,8 +112,9 @@ def _carried_down(columns: list[Column], left_out: Array) -> list[Column] | None
 
 @dataclass(frozen=True)
 class Survey:
-    columns: list[Column]
-    carried: list[Column] | None  # another reading, in which the first column is filled down
+    structure: Structure
+    filled_down: Structure | None  # another reading, in which the first column heads its lines
+    stored_key: str | None  # the column that the file itself marks as naming its rows
 
 
 def survey(source: Source) -> Survey:
@@ -114,10 +126,11 @@ def survey(source: Source) -> Survey:
         for place, name in enumerate(source.columns)
     ]
     if source.typed:
-        return Survey(columns, None)
+        return Survey(Structure(source.name, columns), None, source.key)
     left_out = _is_layout(batches, columns)
     carried = _carried_down(columns, left_out)
     if left_out.any():
         columns = [Column(column.name, column.text.filter(~left_out)) for column in columns]
     _refuse_headerless(source, columns)
-    return Survey(columns, carried)
+    filled_down = Structure(source.name, carried) if carried else None
+    return Survey(Structure(source.name, columns), filled_down, source.key)

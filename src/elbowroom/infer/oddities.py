@@ -7,8 +7,8 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.errors import counted, listed, quoted
+from elbowroom.infer.column import Column
 from elbowroom.notices import Notice, note
-from elbowroom.proposal.column import Column
 
 OLDEST = 105  # years
 FIRST_BIRTH = 1915
@@ -21,15 +21,15 @@ FAR = 3  # times the next largest value
 def _odd(column: Column) -> Iterator[tuple[Array, str]]:
     values = column.figures
     typical = np.median(values)
-    if column.hints("birth") and FIRST_BIRTH < typical < 2100:
+    if column.is_named("birth") and FIRST_BIRTH < typical < 2100:
         yield values < FIRST_BIRTH, "is too early for a year of birth"
-    elif column.hints("age") and 10 < typical < OLDEST:
+    elif column.is_named("age") and 10 < typical < OLDEST:
         yield (values > OLDEST) | (values < 0), "is no age"
-    elif column.hints("count") or (not column.fractional and values.max() <= SMALL_COUNT):
+    elif column.is_named("count") or (not column.fractional and values.max() <= SMALL_COUNT):
         yield values < 0, "is negative"
     elif re.search(PERCENT, column.name) and values.min() >= 0:
         yield values > 100, "is above 100%"
-    if len(distinct := np.unique(values)) > 2 and not column.hints("birth", "age"):
+    if len(distinct := np.unique(values)) > 2 and not column.is_named("birth", "age"):
         digits = set(f"{distinct[-1]:.0f}")
         if len(digits) == 1 and distinct[-1] >= max(99, FAR * distinct[-2]):
             yield values == distinct[-1], "looks like a placeholder"

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.proposal.column import NEARLY_ALL, Column
-from elbowroom.proposal.roles import is_rating
+from elbowroom.infer.column import NEARLY_ALL, Column
+from elbowroom.infer.roles import is_rating
 
 LEAST_BLANK = 0.03  # of a pivot's cells; fewer are slips
-ALIKE = 100  # the largest ratio between the means of amounts of one thing
+LEAST_PARTS = 3  # amounts side by side that are spending, whatever their names
+ALIKE = 20  # the largest ratio between the means of amounts of one thing
+LEAST_MEAN = 100  # of whole numbers that are amounts, and not counts
 LEAST_SKEW = 0.08  # deviations by which the mean exceeds the median
 NEAR = 0.005  # of a total, summed over all rows
 TRIED_ENDS = 3
@@ -18,7 +20,7 @@ TRIED_ROWS = 1000
 
 def _may_be_amount(column: Column) -> bool:
     values = column.figures
-    if not len(values) or is_rating(column) or column.hints("not money"):
+    if not len(values) or is_rating(column) or column.is_named("not money", "not paid", "price"):
         return False
     return bool((values >= 0).mean() > 0.9 and values.max() > 1)
 
@@ -80,20 +82,23 @@ def _is_skewed(values: Array) -> bool:
     return bool(values.mean() - np.median(values) > LEAST_SKEW * values.std())
 
 
-def value(features: list[Column]) -> list[Column]:
-    """The features that add up to what a customer is worth, if that is plain."""
+def spending(features: list[Column]) -> list[Column]:
+    """The features that add up to what a customer spent, if that is plain."""
     amounts = [column for column in features if _may_be_amount(column)]
     totals = [column for column in amounts if parts_of(column, amounts)]
     parts = [column for column in amounts if column not in totals]
-    if spent := [column for column in totals if column.hints("spending")]:
+    if spent := [column for column in totals if column.is_named("spending")]:
         return parts_of(spent[0], amounts)
-    if spent := [column for column in parts if column.hints("spending")]:
+    if spent := [column for column in parts if column.is_named("spending")]:
         whole = [column for column in spent if "total" in column.name.lower()]
         return whole or spent
     skewed = [column for column in parts if _is_skewed(column.figures)]
     means = [column.figures.mean() for column in parts]
-    if len(parts) < 2 or 4 * len(skewed) < 3 * len(parts) or max(means) > ALIKE * min(means):
+    # A name such as "Home value" says that the money is something else.
+    if len(parts) < LEAST_PARTS or any(column.is_named("money") for column in parts):
+        return []
+    if 4 * len(skewed) < 3 * len(parts) or max(means) > ALIKE * min(means):
         return []
     in_cents = {column.fractional for column in parts}
-    only_amounts = len(amounts) == len(features) and min(means) > ALIKE
+    only_amounts = len(amounts) == len(features) and min(means) > LEAST_MEAN
     return parts if in_cents == {True} or (in_cents == {False} and only_amounts) else []

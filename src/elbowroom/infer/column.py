@@ -7,12 +7,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
-from elbowroom.proposal.naming import Hint, named
+from elbowroom.config import ANY_VALUE
+from elbowroom.data.lines.ledger import CROWDED
+from elbowroom.infer.names import Name, is_named, says
 from elbowroom.read import dates, numbers
-from elbowroom.read.cells import as_ids, matches, without_blanks
+from elbowroom.read.cells import as_ids, mask, matches, without_blanks
 
 NEARLY_ALL = 0.97
 MOST_GROUPS = 30  # values of a column that is worth a breakdown
+USUAL_QUANTITY = 25  # the median of a column of quantities is below this
+COMPARED_ROWS = 200_000
 TASTED = 200  # cells by which the kind of a column is told
 
 
@@ -35,8 +39,8 @@ class Column:
         self.name, self.text, self.rows = name, text, len(text)
         self.cells = pc.utf8_trim_whitespace(without_blanks(text, names=True))
 
-    def hints(self, *hints: Hint) -> bool:
-        return named(self.name, *hints)
+    def is_named(self, *kinds: Name) -> bool:
+        return is_named(self.name, *kinds)
 
     @cached_property
     def _encoded(self) -> pa.DictionaryArray:
@@ -52,7 +56,7 @@ class Column:
     def counts(self) -> Array:
         return np.bincount(self.codes[self.codes >= 0])
 
-    @property
+    @cached_property
     def levels(self) -> list[str]:
         return list(self._encoded.dictionary.to_pylist())
 
@@ -77,6 +81,27 @@ class Column:
         values = self._encoded.dictionary
         return float(matches(values, pattern).true_count / max(len(values), 1))
 
+    def matching(self, vocabulary: str) -> list[str]:
+        """The values that are, as a whole, in the vocabulary."""
+        if self.distinct > MOST_GROUPS:
+            values = self._encoded.dictionary
+            return list(values.filter(matches(values, f"(?i)^({vocabulary})$")).to_pylist())
+        return [level for level in self.levels if says(level, vocabulary)]
+
+    def having(self, levels: list[str]) -> Array:
+        """Which rows have one of these values."""
+        if ANY_VALUE in levels:
+            return self.codes >= 0
+        wanted = pc.is_in(self._encoded.dictionary, pa.array(levels, pa.string()))
+        return np.isin(self.codes, np.flatnonzero(mask(wanted)))
+
+    @cached_property
+    def crowd(self) -> str | None:
+        """The value with far more rows than any other."""
+        if self.distinct < 2 or self.counts.max() <= CROWDED * np.partition(self.counts, -2)[-2]:
+            return None
+        return self.levels[self.counts.argmax()]
+
     @cached_property
     def numbers(self) -> Array | None:
         """A value or NaN for each row, if this is a column of numbers."""
@@ -86,6 +111,26 @@ class Column:
     def figures(self) -> Array:
         """The numbers that are there."""
         return np.empty(0) if self.numbers is None else self.numbers[~np.isnan(self.numbers)]
+
+    @cached_property
+    def amounts(self) -> Array:
+        """A number for each row, and 0 where there is none."""
+        return np.zeros(self.rows) if self.numbers is None else np.nan_to_num(self.numbers)
+
+    @cached_property
+    def is_small(self) -> bool:
+        """Holds small whole numbers, as a quantity, a rating or a carrier's code does."""
+        return not self.fractional and bool(np.median(np.abs(self.figures)) < USUAL_QUANTITY)
+
+    @cached_property
+    def coded(self) -> bool:
+        """Holds ids with digits in them, and not names or addresses."""
+        return self.share(r"\d") > NEARLY_ALL and not self.email
+
+    @cached_property
+    def is_personal(self) -> bool:
+        """May identify people, so that none of its values may go in git."""
+        return self.email or self.is_named("customer", "party", "person")
 
     @cached_property
     def sum(self) -> float:
@@ -116,7 +161,7 @@ class Column:
 
     @cached_property
     def dated(self) -> bool:
-        if self.numbers is not None and not self.hints("date"):
+        if self.numbers is not None and not self.is_named("date"):
             spelled_out = self.share(r"^(19|20)\d{6}$") == 1
             if not spelled_out or self.distinct < 5:
                 return False
@@ -134,22 +179,30 @@ class Column:
         values = np.sort(self.figures) if len(self.figures) > 100 else self.figures
         return len(values) > 3 and bool((np.diff(values) == 1).all())
 
-    def agreement(self, other: "Column") -> float | None:
-        """How often rows that are alike here are alike in the other, beyond chance.
-
-        None if too few rows are alike to tell.
-        """
-        both = np.flatnonzero((self.codes >= 0) & (other.codes >= 0))
+    def _repeats(self, other: "Column") -> tuple[Array, Array]:
+        """For each row that repeats a value here, whether it does there; and the other's codes."""
+        both = np.flatnonzero((self.codes >= 0) & (other.codes >= 0))[:COMPARED_ROWS]
         ours, theirs = self.codes[both], other.codes[both]
         first = np.zeros(self.distinct, int)
         first[ours[::-1]] = np.arange(len(both))[::-1]
         later = first[ours] != np.arange(len(both))
-        if np.count_nonzero(later) < 3:
+        return (theirs[first[ours]] == theirs)[later], theirs
+
+    def agreement(self, other: "Column") -> float | None:
+        """How often rows that are alike here are alike in the other, beyond chance.
+
+        It is None if too few rows are alike to tell.
+        """
+        agreeing, theirs = self._repeats(other)
+        if len(agreeing) < 3:
             return None
         chance = float(np.square(np.bincount(theirs) / len(theirs)).sum())
-        if chance > NEARLY_ALL:
-            return None
-        return (float((theirs[first[ours]] == theirs)[later].mean()) - chance) / (1 - chance)
+        return None if chance > NEARLY_ALL else (float(agreeing.mean()) - chance) / (1 - chance)
 
     def determines(self, other: "Column") -> bool:
         return (self.agreement(other) or 0) >= NEARLY_ALL
+
+    def fixes(self, other: "Column") -> bool:
+        """Whether each value here has one value there, be it by chance or for want of a second."""
+        agreeing, _ = self._repeats(other)
+        return not len(agreeing) or bool(agreeing.mean() >= NEARLY_ALL)

@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 
 from elbowroom.errors import listed, quoted
-from elbowroom.proposal.column import Column
-from elbowroom.proposal.pivot import TRIED_ROWS, is_sum, parts_of
+from elbowroom.infer.column import Column
+from elbowroom.infer.value import TRIED_ROWS, is_sum, parts_of
 
 IN_STEP = 0.999  # the correlation from which two columns are one
 MOST_PAIRED = 40  # columns among which any two may add up to a third
@@ -25,7 +25,9 @@ def _correlations(columns: list[Column]) -> np.ndarray:
 
 def _in_step(columns: list[Column]) -> dict[Column, str]:
     def merit(j: int) -> tuple[bool, bool]:
-        return columns[j].hints("amount", "spending"), not columns[j].hints("not money", "year")
+        return columns[j].is_named("amount", "spending"), not columns[j].is_named(
+            "not money", "not paid", "birth"
+        )
 
     alike, found = _correlations(columns) > IN_STEP, dict[Column, str]()
     kept: list[int] = []
@@ -43,8 +45,8 @@ def _parts(total: Column, columns: list[Column]) -> list[Column]:
     return parts_of(total, columns) or next((list(p) for p in pairs if is_sum(total, p)), [])
 
 
-def doubles(features: list[Column]) -> dict[Column, str]:
-    """Each with the reason."""
+def redundant_features(features: list[Column]) -> dict[Column, str]:
+    """Map each redundant column to why it is redundant."""
     numbers = [column for column in features if len(column.figures) >= LEAST_ROWS]
     if len(numbers) < 2:
         return {}

@@ -1,4 +1,4 @@
-"""Loading the whole file once, to settle what to do about its empty cells."""
+"""Loading the whole file: to settle its empty cells, and to show what each choice would give."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Trial:
     notices: list[Notice]
 
 
-def _options(data: Data) -> list[Data]:
+def _missing_policies(data: Data) -> list[Data]:
     """From the strictest on. An id or a date cannot be filled, nor should a line's amount be."""
     if data.lines:
         return [data, replace(data, missing="drop")]
@@ -30,9 +30,13 @@ def _options(data: Data) -> list[Data]:
     return options
 
 
-def load_somehow(source: Source, config: Config, work: Workspace, settle: bool = True) -> Trial:
+def load_with_missing_policy(
+    source: Source, config: Config, work: Workspace, settle: bool
+) -> Trial:
+    """Load under the strictest `data.missing` that the file allows, if it is to `settle`."""
     data = config.data
-    options = _options(data) if settle else [data]
+    data.check()
+    options = _missing_policies(data) if settle else [data]
     for option in options:
         try:
             dataset = load(source, option, work.folder(), work, kinds=config.standardise.kinds)

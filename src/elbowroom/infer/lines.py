@@ -1,0 +1,99 @@
+"""The `data` parameters for a file of orders or invoice lines."""
+
+from msgspec.structs import replace
+
+from elbowroom.config import Config, Data, Lines
+from elbowroom.data.lines.measures import ORDER_VALUE, RFM, TENURE
+from elbowroom.errors import quoted
+from elbowroom.infer import amount, rows
+from elbowroom.infer.column import Column
+from elbowroom.infer.customer import Buyer
+from elbowroom.infer.entries import Entries
+from elbowroom.infer.money import Money
+from elbowroom.infer.proposal import Proposal, named
+from elbowroom.infer.structure import Structure
+from elbowroom.notices import warning
+from elbowroom.overrides import Overrides
+from elbowroom.read.currency import names_currencies
+
+
+def _category(structure: Structure, customer: Column, order: Column | None) -> Column | None:
+    """Words for the goods: they vary within an order, or the name says so."""
+    words = [c for c in structure.keys if c.numbers is None and c not in (customer, order)]
+    regulars = customer.distinct < customer.filled / 2
+    words = [c for c in words if not (regulars and c.distinct > 2 and customer.determines(c))]
+    words = [c for c in words if not (c.unique or c.is_personal or names_currencies(c.cells))]
+    found = [c for c in words if c.is_named("category") and "customer" not in c.name.lower()]
+    if not found and order and not order.unique:
+        varying = [
+            c for c in words if c.few and (order.agreement(c) or 0) < 0.5 < c.filled / c.rows
+        ]
+        found = [c for c in varying if not c.is_named("status", "vague status", "group")]
+    return min(found, key=lambda column: column.distinct, default=None)
+
+
+def _where(values: dict[str, list[str]]) -> str:
+    return "; ".join(f"{quoted(name)} is {', '.join(found)}" for name, found in values.items())
+
+
+def propose(
+    structure: Structure, customer: Column, buyer: Buyer, given: Overrides, data: Data
+) -> Proposal:
+    """`data` holds the path and the keys that the user has given."""
+    asked = data.lines or Lines()
+    order, date = structure.order_of(customer), structure.date(customer)
+    if "data.lines.invoice" in given:
+        order = structure.column(asked.invoice, "data.lines") if asked.invoice else None
+    paid = amount.decide(Money(structure, customer, order), given, asked)
+    rule, doubt = rows.Rule(), None
+    if "data.lines.skip" not in given:
+        rule, doubt = rows.decide(Entries(customer, order, paid.amount), structure.columns)
+    has_line_amounts = paid.amount.factors and not paid.amount.per_invoice
+    category = _category(structure, customer, order) if has_line_amounts else None
+    lines = Lines(
+        category=category.name if category else None,
+        date=date.name if date else None,
+        invoice=order.name if order else None,
+        **amount.settings(paid.amount),
+    )
+    data = replace(data, id=customer.name, currency=data.currency or paid.currency, lines=lines)
+    lines = (rule.overrides | given).applied(Config(data=data)).data.lines or lines
+
+    used = [customer.name, lines.date, lines.invoice, lines.category, *lines.numbers]
+    rest = [
+        c
+        for c in structure.columns
+        if c.name and c.name not in [*used, *lines.skip, *lines.refunds]
+    ]
+    details = [c for c in rest if c.few or (c in structure.measures and not c.is_named("amount"))]
+    describe = [c.name for c in details if customer.determines(c) and not c.is_personal]
+    unused = {column.name: "" for column in rest if column.name not in describe}
+    if lines.date:
+        describe += [
+            TENURE,
+            *([ORDER_VALUE] if lines.amount else []),
+            *filter(None, [lines.category]),
+        ]
+    two_sided = paid.amount.refunded and not paid.amount.refunded.is_named("deduction")
+    data = replace(
+        data,
+        # Categories add up to the monetary value, and would count it twice.
+        features=RFM if lines.date and lines.category else [],
+        describe=describe,
+        blank_is_zero=lines.amount if two_sided else [],
+        lines=lines,
+    )
+    decisions = {
+        "rows": "orders, or their lines",
+        "customer": f"{quoted(customer.name)}: {buyer.reason}",
+        "amount": f"{paid.amount}: {paid.reason}" if lines.amount else "",
+        "date": named([lines.date] if lines.date else []),
+        "invoice": named([lines.invoice] if lines.invoice else []),
+        "category": named([lines.category] if lines.category else []),
+        "left out": _where(lines.skip),
+        "refunds": _where(lines.refunds),
+        "describe": named(data.describe),
+    }
+    text = "The file has no sales amount, so customers are segmented by recency and frequency."
+    notices = [] if lines.amount else [warning(text, "If it has one, set data.lines.amount.")]
+    return Proposal(data, decisions, unused, notices, buyer.question or paid.question or doubt)
