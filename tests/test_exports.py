@@ -6,8 +6,16 @@ import pytest
 from support import CASES, paths, wholesale
 
 from elbowroom.errors import UserError
+from elbowroom.overrides import Overrides
 
 EXPECTED = pd.read_csv(CASES / "EXPECTED.tsv", sep="\t", dtype={"column": str})
+QUESTIONS = {
+    "wallet.csv": 1,
+    "marketplace_fees.csv": 2,
+    "unknown_status.csv": 1,
+    "guest_ids.csv": 1,
+    "instalments.csv": 1,
+}
 
 
 @pytest.mark.parametrize(
@@ -18,7 +26,8 @@ def test_customers_and_totals(project, case):
         with pytest.raises(UserError, match="Delta"):
             project.adopt(CASES / case.file)
         return
-    table = project.adopt(CASES / case.file)
+    result = f"{case.customers:.0f} customers, {case.total:,.2f}"
+    table = project.answer(CASES / case.file, *[result] * QUESTIONS.get(case.file, 0))
     assert len(table) == case.customers
     if case.total > 0:
         assert table[case.column].sum() == pytest.approx(case.total)
@@ -31,6 +40,8 @@ def test_customers_and_totals(project, case):
         ("numeric_key.csv", {"id": "CUST_NBR", "features": ["Food", "Drink", "Home"]}),
         ("pandas_index.parquet", {"features": ["Food", "Drink", "Home"]}),
         ("ratings_only.csv", {"features": ["taste", "price", "service", "speed"]}),
+        ("foreign_key.csv", {"features": ["Annual spend", "Visits"]}),
+        ("long_postcodes.csv", {"features": ["Annual spend", "Visits"]}),
         ("clerk_column.csv", {"id": "CustomerID"}),
         ("shop_orders.csv", {"id": "Email"}),
         ("grouped_ledger.csv", {"id": "Name"}),
@@ -97,8 +108,8 @@ def test_the_cells_find_the_customer_and_the_amount_under_any_names(project, see
 
 def test_one_line_for_each_order_under_foreign_names(project):
     lines = orders().drop_duplicates("Order")[["Order", "Clerk", "Customer", "Date", "Amount"]]
-    table = project.adopt(lines.set_axis(["Tosite", "Myyjä", "Ostaja", "Pvm", "Arvo"], axis=1))
-    assert table.monetary.to_dict() == spent(lines)
+    export = lines.set_axis(["Tosite", "Myyjä", "Ostaja", "Pvm", "Arvo"], axis=1)
+    assert project.answer(export, "40 customers").monetary.to_dict() == spent(lines)
 
 
 def test_customers_with_a_town_and_a_date_are_no_orders(project):
@@ -136,8 +147,10 @@ def test_cancelled_orders_with_the_status_on_their_first_line(project, word):
     lines = orders()
     undone = lines.Order % 7 == 0
     status = undone.map({True: word, False: "ok"}).where(~lines.Order.duplicated())
-    assert project.adopt(lines.assign(Vaihe=status)).monetary.to_dict() == spent(lines[~undone])
-    assert project.data.lines.skip == {"Vaihe": [word]}
+    assert project.adopt(lines.assign(Status=status)).monetary.to_dict() == spent(lines[~undone])
+    assert project.data.lines.skip == {"Status": [word]}
+    table = project.answer(lines.assign(Vaihe=status), f"{lines[~undone].Amount.sum():,.2f}")
+    assert table.monetary.to_dict() == spent(lines[~undone])
 
 
 def test_a_customer_who_cancelled_a_plan_keeps_their_orders(project):
@@ -242,7 +255,7 @@ def test_one_short_date_needs_its_format(project):
     text = "Customer,Date,Amount\nA,26-03-02,1\nA,26-03-02,2\nB,26-03-02,3\n"
     with pytest.raises(UserError, match="row 2, column 'Date'.*data.date_format"):
         project.adopt(text)
-    project.load(text, date_format="%y-%m-%d")
+    project.adopt(text, given=Overrides({"data.date_format": "%y-%m-%d"}))
     assert str(project.customers.books.period[0]) == "2026-03-02"
 
 
@@ -284,7 +297,7 @@ def test_a_customer_named_once_for_their_lines(project, as_heading):
     ("name", "sale", "other"),
     [
         ("Type", "Invoice", "Payment"),
-        ("Stage", "Closed Won", "Proposal"),
+        ("Stage", "Closed Won", "Closed Lost"),
         ("paid", "true", "false"),
     ],
 )
