@@ -53,6 +53,8 @@ class Lines(Record, frozen=True):
     refunded: Name | None = None
     discount: Name | None = None
     fill_down: bool = False
+    drop_negative: bool = False
+    drop_guests: bool = False
     house_account: bool = False
     until: Annotated[Day, Meta(description='a date in quotes, such as "2026-06-30"')] | None = None
     days: Annotated[int, Meta(ge=1, le=MOST_DAYS)] | None = None

@@ -3,7 +3,10 @@
 from datetime import date
 from enum import IntEnum
 
+from msgspec.structs import replace
+
 from elbowroom.display import table
+from elbowroom.notices import Notice, warning
 from elbowroom.records import Record
 
 
@@ -21,13 +24,22 @@ class Reason(IntEnum):
     EMPTY_CELLS = 8
     BEFORE_THE_PERIOD = 9
     AFTER_THE_PERIOD = 10
-    UNREADABLE = 11  # until it proves to be a total; else an error
+    REPEATED_ROW = 11
+    UNREADABLE = 12  # until it proves to be a total; else an error
 
     @property
     def words(self) -> str:
         if self is Reason.SAME_INVOICE:
             return "invoice already counted"
         return self.name.lower().replace("_", " ")
+
+
+MUCH = 0.05
+REMEDIES = {
+    Reason.NO_CUSTOMER: "Check data.id, if those lines should have a customer.",
+    Reason.EMPTY_CELLS: "Fill those cells, or add their keys to the side table that gives them.",
+    Reason.SKIPPED: "Check data.lines.skip.",
+}
 
 
 class Entry(Record, frozen=True):
@@ -47,6 +59,26 @@ class Books(Record, frozen=True):
     @property
     def rows_left_out(self) -> int:
         return self.read.rows - self.counted.rows
+
+    def without_amounts(self) -> "Books":
+        """For a log that many can read: the difference of two totals is one customer's spending."""
+        left_out = {reason: Entry(entry.rows) for reason, entry in self.left_out.items()}
+        read, counted = Entry(self.read.rows), Entry(self.counted.rows)
+        return replace(self, read=read, left_out=left_out, counted=counted, refunds=0.0)
+
+    def losses(self, *reasons: Reason) -> list[Notice]:
+        """A warning for each of the reasons that leaves out much of the money, or of the rows."""
+        found = []
+        for reason in (reason for reason in reasons if reason.words in self.left_out):
+            entry = self.left_out[reason.words]
+            shares = {"rows": entry.rows / self.read.rows}
+            if entry.amount and self.counted.amount is not None:
+                whole = abs(entry.amount) + abs(self.counted.amount)
+                shares = {"money": abs(entry.amount) / whole} | shares
+            if large := [what for what, share in shares.items() if share >= MUCH]:
+                text = f"Left out: {shares[large[0]]:.0%} of the {large[0]} ({reason.words})."
+                found.append(warning(text, REMEDIES[reason]))
+        return found
 
     def entries(self) -> list[tuple[str, str, str]]:
         """A label, rows and an amount for each line of the books."""

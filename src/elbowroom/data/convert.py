@@ -1,27 +1,40 @@
 """From batches of cells to typed parts on disk, with what each row says about itself."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.config import ANY_VALUE, Data, Lines
+from elbowroom.config import ANY_VALUE, Lines
 from elbowroom.data import layout, totals, units
 from elbowroom.data.books import Reason
+from elbowroom.data.context import Load
 from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part, write_part
-from elbowroom.data.plan import Plan
+from elbowroom.data.plan import asked
 from elbowroom.errors import UserError, quoted
-from elbowroom.read.cells import as_ids, mask, matches, without_blanks
+from elbowroom.read.cells import (
+    accented_letters,
+    as_levels,
+    mask,
+    matches,
+    trimmed,
+    without_blanks,
+    without_decimals,
+)
+from elbowroom.read.dates import is_real
 from elbowroom.read.days import DateColumn
 from elbowroom.read.figures import Figures
 from elbowroom.read.names import name_key
+from elbowroom.read.notation import Notation
 from elbowroom.read.numbers import Parsed
 from elbowroom.read.source import Batch, Piece, Source, first, holds
+
+LARGEST_EXACT = 2.0**53
 
 
 @dataclass(frozen=True)
@@ -34,46 +47,74 @@ class Converted:
     peaks: Array  # each column's largest size; NaN unless it holds numbers
     units: list[units.Sighting]
     unmatched: dict[str, Array]  # the rows that each side table lacks
+    notations: dict[str, Notation]
+    letters: set[str]  # of the ids, that Unicode can write in two ways
+
+
+def _first_rounded(ids: pa.Array) -> int | None:
+    """The first id that has been through a float, which holds no more than 15 digits."""
+    if pa.types.is_floating(ids.type):
+        return first(pc.greater_equal(pc.abs(ids), LARGEST_EXACT))
+    if pa.types.is_string(ids.type) and holds(ids, b"E+", b"e+", b".0"):
+        return first(matches(ids, r"^\d([.,]\d+)?[Ee]\+\d\d$|^(9\d{15}|\d{17,})\.0$"))
+    return None
 
 
 class Converter:
-    def __init__(self, source: Source, data: Data, plan: Plan, folder: Path) -> None:
-        self.source, self.data, self.plan, self.folder = source, data, plan, folder.absolute()
-        self.places = plan.places
-        fields = [*plan.numbers, *plan.describe.values()]
+    def __init__(self, source: Source, job: Load) -> None:
+        self.source, self.data, self.plan = source, job.data, job.plan
+        self.folder, self.places = job.folder.absolute(), job.plan.places
+        data, trained = job.data, job.known.notations if job.known else {}
+        fields = [*self.plan.numbers, *self.plan.describe.values()]
         numeric = [self.places[field.name] for field in fields if field.kind == "number"]
-        self.figures = Figures(source, numeric, data.decimal)
+        marks = {self.places[n]: own.decimal for n, own in trained.items() if n in self.places}
+        self.figures = Figures(source, numeric, data.decimal, marks)
         self.currencies = units.currency_columns(source, data)
         dated = [field.name for field in fields if field.kind == "date"]
         if data.lines and data.lines.date:
             dated.append(data.lines.date)
         self.dates = {
-            name: DateColumn(source, self.places[name], data.day_first, data.date_format)
+            name: DateColumn(source, self.places[name], data, trained.get(name, Notation()).order)
             for name in dated
         }
+        self.zones = {name: column.zone for name, column in self.dates.items()}
 
     @property
     def wanted(self) -> list[int]:
         return sorted({*self.places.values(), *self.currencies})
 
+    def _notations(self) -> dict[str, Notation]:
+        """How the file writes each column that scoring reads, as far as that is known by now."""
+        names = {self.source.columns[place]: place for place in self.currencies}
+        names |= {name: self.places[name] for name in asked(replace(self.data, describe=[]))}
+        found = {}
+        for name, place in names.items():
+            header, dated = self.source.headers[place], self.dates.get(name)
+            found[name] = Notation(
+                header=header if header and header != name else None,
+                decimal=self.figures.settled_mark(place),
+                order=dated.order if dated else None,
+                zone=self.zones.get(name),
+            )
+        return found
+
     def _names(self, batch: Batch, place: int) -> pa.Array:
-        return pc.utf8_trim_whitespace(without_blanks(batch.text(place), names=True))
+        return as_levels(batch.text(place))
 
     def _ids(self, batch: Batch, name: str) -> pa.Array:
         text = batch.text(self.places[name])
-        if (
-            holds(text, b"E+")
-            and (at := first(matches(text, r"^\d([.,]\d+)?E\+\d\d$"))) is not None
-        ):
-            problem = "is an id that a spreadsheet has rounded. Export it again, as text."
+        if (at := _first_rounded(batch.column(self.places[name]))) is not None:
+            problem = "is an id that a spreadsheet or pandas has rounded. Export it again, as text."
             raise batch.error(at, name, f"{quoted(text[at].as_py())} {problem}")
-        return as_ids(text, repeating=bool(self.data.lines))
+        # One row called NA is a customer, and many lines are nobody's.
+        ids = without_blanks(without_decimals(text), names=not self.data.lines)
+        return trimmed(ids) if self.data.lines else ids
 
     def _having(self, batch: Batch, values: dict[str, list[str]]) -> pa.Array:
         """Whether each row has one of the values; null where all those cells are empty."""
         found, silent = np.zeros(len(batch.rows), bool), np.ones(len(batch.rows), bool)
         for name, wanted in values.items():
-            cells = as_ids(self._names(batch, self.places[name]), repeating=False)
+            cells = self._names(batch, self.places[name])
             spellings = pc.unique(cells).drop_null().to_pylist()
             keys = set(map(name_key, wanted))
             hits = [text for text in spellings if ANY_VALUE in keys or name_key(text) in keys]
@@ -106,7 +147,8 @@ class Converter:
         place = self.places[field.name]
         if field.kind == "date":
             found = self.dates[field.name].read(batch)
-            return Parsed(found.days.cast(pa.float64()).to_numpy(zero_copy_only=False), found.wrong)
+            days = found.days.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            return Parsed(np.where(is_real(days), days, np.nan), found.wrong)
         if field.kind == "category":
             return Parsed(np.where(mask(self._names(batch, place).is_null()), np.nan, 0.0))
         return self.figures.read(batch, place)
@@ -167,7 +209,7 @@ class Converter:
         columns: dict[str, Any] = {f"f{j}": column for j, column in enumerate(values)}
         for j, field in enumerate(self.plan.numbers):
             if field.kind == "category":
-                columns[f"t{j}"] = as_ids(self._names(batch, self.places[field.name]), False)
+                columns[f"t{j}"] = self._names(batch, self.places[field.name])
         columns |= {f"d{j}": self._describing(batch, f) for j, f in self.plan.describe.items()}
         return columns | (self._line_columns(batch, self.data.lines) if self.data.lines else {})
 
@@ -178,7 +220,7 @@ class Converter:
         wrong = {field.name: each.wrong for field, each in zip(fields, parsed, strict=True)}
         values = np.array([each.values for each in parsed]).reshape(len(fields), count)
         order = np.arange(batch.before + 1, batch.before + 1 + count)
-        columns = {"row": batch.rows, "id": order if ids is None else ids}
+        columns = {"row": batch.rows, "position": order, "id": order if ids is None else ids}
         columns |= self._columns(batch, values)
 
         empty = np.isnan(values)
@@ -202,14 +244,23 @@ class Converter:
         reasons[list(complaints)], marked[list(complaints)] = Reason.UNREADABLE, True
 
         if data.lines:
-            columns |= {"position": order, "reason": reasons}
+            columns["reason"] = reasons
         path = self.folder / f"{batch.before:012}.parquet"
         write_part(path, pa.table(columns))
         part = Part(path, batch.file, count, len(data.features))
         peaks = np.where(numeric, np.fmax.reduce(np.abs(values), axis=1, initial=0), np.nan)
         seen = self._units(batch, parsed, ~excused)
         return Converted(
-            part, reasons, marked, complaints, empty.any(axis=1), peaks, seen, batch.unmatched
+            part=part,
+            reasons=reasons,
+            marked=marked,
+            complaints=complaints,
+            blanks=empty.any(axis=1),
+            peaks=peaks,
+            units=seen,
+            unmatched=batch.unmatched,
+            notations=self._notations(),
+            letters=set() if ids is None else accented_letters(ids),
         )
 
     def convert(self, piece: Piece) -> list[Converted]:

@@ -9,11 +9,10 @@ from typing import Any
 
 from elbowroom.errors import UserError
 from elbowroom.parallel import threads
+from elbowroom.read.cells import id_key_sql, trimmed_sql
 
 MEMORY = "768MB"
 MOST_THREADS = 8  # each needs its share of the memory
-# An id as two runs compare it. Lists pinned in format 1 may hold 1000.0 for 1000.
-SAME_ID = r"regexp_replace(trim({}), '^(-?\d+)(\.0+|,00?)$', '\1')"
 
 
 class Connection:
@@ -84,15 +83,9 @@ def connect(scratch: Path, **tables: list[Path]) -> Iterator[Connection]:
         db.close()
 
 
-def first_repeat(db: Connection) -> tuple[str, int] | None:
-    """The earliest id of `customers` that stands more than once, and how many ids do."""
-    found = db.rows(
-        """SELECT trim(id), count(*) OVER () FROM customers
-           WHERE hash(trim(id)) IN (
-               SELECT hash(trim(id)) FROM customers GROUP BY 1 HAVING count(*) > 1)
-           GROUP BY 1 HAVING count(*) > 1 ORDER BY min(row), 1 LIMIT 1"""
-    )
-    return found[0] if found else None
+def id_key(column: str) -> str:
+    """The SQL for what an id is compared by."""
+    return id_key_sql(f"nfc_normalize({trimmed_sql(column)})")
 
 
 def nth_largest(db: Connection, column: str, n: int) -> float:

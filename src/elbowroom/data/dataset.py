@@ -10,6 +10,7 @@ from elbowroom.data.books import Books
 from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part, stacked
 from elbowroom.notices import Notice
+from elbowroom.read.notation import Notation
 from elbowroom.records import Record
 from elbowroom.storage import write_json
 
@@ -32,7 +33,10 @@ class Learned(Record, frozen=True):
     days: int | None = None  # that the lines in the period cover
     per_invoice: bool = False  # the amount is the invoice's, not the line's
     full_discount: int = 1  # what the discount column holds for all of the price: 1 or 100
-    house_account: str | None = None  # the id that is no customer; never in git
+    nobody: list[str] = []  # the ids that stand for no customer
+    notations: dict[str, Notation] = {}  # how the file wrote its columns
+    spellings: list[str] = []  # of levels and categories, where they are not ASCII
+    letters: str = ""  # of the ids, that Unicode can write in two ways
     refunds_are_visits: bool = False  # as in models of format 1
 
     @property

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from elbowroom.read.kinds import Kind
 from elbowroom.records import Record
 
-Kind = Literal["number", "category", "date"]
 Unit = Literal["money", "share", "days", "days ago", "visits"]
 
 EMPTY = "(empty)"

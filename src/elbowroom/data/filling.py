@@ -61,5 +61,6 @@ def refusal(part: Part, at: int, data: Data, plan: Plan) -> UserError:
     elif empty:
         name = empty[0].name
         choices = "drop or median" if empty[0].kind == "date" else "drop, zero or median"
-    problem = f"the cell is empty. Fill it, or set data.missing to {choices}."
+    what = "empty, or no real date" if empty and empty[0].kind == "date" else "empty"
+    problem = f"the cell is {what}. Fill it, or set data.missing to {choices}."
     return EmptyCell(part.file, row["row"], str(name), problem)

@@ -14,13 +14,13 @@ from elbowroom.config import Data, Join
 from elbowroom.data import totals
 from elbowroom.errors import BadCell, UserError, quoted
 from elbowroom.read import open_source
-from elbowroom.read.cells import as_ids, mask
+from elbowroom.read.cells import as_levels, mask
 from elbowroom.read.names import locate, name_key
 from elbowroom.read.source import Batch, Piece, Source
 
 
 def _keys(batch: Batch, place: int) -> pa.Array:
-    return pc.utf8_trim_whitespace(as_ids(batch.text(place), repeating=False))
+    return as_levels(batch.text(place))
 
 
 def _folded(keys: pa.Array) -> pa.Array:
@@ -84,9 +84,8 @@ def _distinct_keys(whole: Batch, place: int, name: str) -> pa.Array:
 
 
 def _single(whole: Batch, place: int) -> Batch:
-    cells = {"0": whole.column(place)}
-    if (typed := whole.typed(place)) is not None:
-        cells["0#"] = typed
+    beside = {"0": whole.column(place), "0#": whole.typed(place), "0$": whole.currencies(place)}
+    cells = {name: column for name, column in beside.items() if column is not None}
     return replace(whole, cells=pa.record_batch(cells))
 
 
@@ -100,6 +99,7 @@ class Joined(Source):
 
     def __init__(self, main: Source) -> None:
         self.main, self.columns, self.sides = main, list(main.columns), list[_Side]()
+        self.headers, self.zones = list(main.headers), dict(main.zones)
         self.name, self.how, self.key = main.name, main.how, main.key
         self.typed, self.comma_separated = main.typed, main.comma_separated
 
@@ -114,7 +114,11 @@ class Joined(Source):
         for place, name in enumerate(side.columns):
             if name and place != theirs:
                 columns[len(self.columns)] = _single(whole, place)
-                self.columns.append(_qualified(join, name) if name_key(name) in taken else name)
+                if place in side.zones:
+                    self.zones[len(self.columns)] = side.zones[place]
+                is_taken = name_key(name) in taken
+                self.columns.append(_qualified(join, name) if is_taken else name)
+                self.headers.append(self.columns[-1] if is_taken else side.headers[place])
         self.sides.append(_Side(side.name, ours, _distinct_keys(whole, theirs, join.key), columns))
 
     def _added(self, piece: Piece, wanted: list[int]) -> Iterator[Batch]:

@@ -12,9 +12,9 @@ from elbowroom.data.fields import EMPTY, NO, YES, Field, is_yes_or_no
 from elbowroom.data.parts import Part, with_column
 from elbowroom.errors import UserError, quoted
 from elbowroom.parallel.spread import Spread
+from elbowroom.read.kinds import MOST_LEVELS
 from elbowroom.read.names import name_key
 
-MOST_LEVELS = 30
 LEAST_SHARE = 0.01  # of the customers, for a level to be one of its own
 LEAST_CUSTOMERS = 2  # likewise; a level's name goes in git, so it must not be one customer's
 
@@ -39,9 +39,11 @@ def merged(spellings: Counter[str]) -> dict[str, str]:
     return {spelling: names.setdefault(_key(spelling, answers), spelling) for spelling in ranked}
 
 
-def learn(parts: Spread[Part], j: int, field: Field, source: str) -> Field:
+def learn(parts: Spread[Part], j: int, field: Field, source: str) -> tuple[Field, list[str]]:
+    """The field with its levels, and those of their spellings that are not ASCII."""
     spellings, counts = parts.total(_spellings, f"t{j}"), Counter[str]()
-    for spelling, name in merged(spellings).items():
+    names = merged(spellings)
+    for spelling, name in names.items():
         counts[name] += spellings[spelling]
     answers = is_yes_or_no([name for name in counts if name != EMPTY])
     least = max(LEAST_CUSTOMERS, LEAST_SHARE * counts.total())
@@ -52,15 +54,18 @@ def learn(parts: Spread[Part], j: int, field: Field, source: str) -> Field:
             f"{source}: column {quoted(field.name)} has {len(counts):,} values, all of them rare. "
             "Group them, or leave it out of data.features."
         )
-    return replace(field, levels=common[:MOST_LEVELS])
+    levels = common[:MOST_LEVELS]
+    accented = [text for text, name in names.items() if name in levels and not text.isascii()]
+    return replace(field, levels=levels), accented
 
 
 def _places(text: pa.ChunkedArray, field: Field) -> Array:
     answers = field.yes is not None
-    places = {_key(level, answers): place for place, level in enumerate(field.levels)}
+    places = {_key(level, answers): place for place, level in reversed([*enumerate(field.levels)])}
     encoded = text.combine_chunks().fill_null(EMPTY).dictionary_encode()
     found = [
-        places.get(_key(each, answers), len(places)) for each in encoded.dictionary.to_pylist()
+        places.get(_key(each, answers), len(field.levels))
+        for each in encoded.dictionary.to_pylist()
     ]
     codes: Array = np.array(found, float)[encoded.indices.to_numpy()]
     return codes

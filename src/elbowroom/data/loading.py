@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +18,6 @@ from elbowroom.data.context import Load
 from elbowroom.data.convert import Converted, Converter
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.export import export
-from elbowroom.data.fields import Kind
 from elbowroom.data.joining import joined, naming_side_tables
 from elbowroom.data.lines import sums
 from elbowroom.data.lines.snapshots import Snapshot, snapshots
@@ -29,7 +29,10 @@ from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
 from elbowroom.read.currency import code_of
+from elbowroom.read.kinds import Kind
+from elbowroom.read.notation import Notation
 from elbowroom.read.source import Piece, Source
+from elbowroom.records import to_plain
 
 
 def _convert_piece(piece: Piece, converter: Converter) -> list[Converted]:
@@ -71,7 +74,7 @@ def _unmatched(converted: list[Converted], reasons: list[Array]) -> list[Notice]
 def _read(source: Source, job: Load) -> tuple[list[Converted], list[Array], str | None]:
     """The parts, why each of their rows is left out, and the currency."""
     data = job.data
-    converted = _convert(source, Converter(source, data, job.plan, job.folder), job.work)
+    converted = _convert(source, Converter(source, job), job.work)
     if not converted:
         raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
     reasons = sifting.reasons(converted, source.typed, bool(data.lines))
@@ -84,6 +87,15 @@ def _has_text_ids(source: Source, job: Load) -> bool:
     if not (source.typed and source.head and job.data.id):
         return False
     return bool(pa.types.is_string(source.head.column(job.plan.places[job.data.id]).type))
+
+
+def _notations(converted: list[Converted]) -> dict[str, Notation]:
+    """A batch knows a column's decimal mark or its order only once some cell has called for it."""
+    found: dict[str, dict[str, Any]] = {}
+    for item in converted:
+        for name, notation in item.notations.items():
+            found[name] = found.get(name, {}) | to_plain(notation)
+    return {name: Notation(**known) for name, known in found.items() if known}
 
 
 def load_snapshots(
@@ -118,7 +130,7 @@ def load(
         if data.lines:
             found, reasons = sums.gather(converted, reasons, job)
         else:
-            found = customers.gather(converted, reasons, job)
+            found, reasons = customers.gather(converted, reasons, job)
     if dropped:
         export(dropped, sifting.listing([item.part for item in converted], reasons, name))
     for superseded in set(folder.absolute().iterdir()) - set(found.files):
@@ -126,14 +138,19 @@ def load(
     how = [note(f"Read with {source.how}.")] if source.how else []
     signed = {seen.column for item in converted for seen in item.units if code_of(seen.unit)}
     naming = {seen.column for item in converted for seen in item.units if seen.own_column}
+    losses = found.books.losses(Reason.NO_CUSTOMER, Reason.EMPTY_CELLS)
     in_money = signed | set(found.money)
     return replace(
         found,
         fields=[replace(f, unit="money") if f.name in in_money else f for f in found.fields],
         learned=replace(
-            found.learned, currency=currency, currency_column=min(naming, default=None)
+            found.learned,
+            currency=currency,
+            currency_column=min(naming, default=None),
+            notations=_notations(converted),
+            letters="".join(sorted(set().union(*(item.letters for item in converted)))),
         ),
         books=replace(found.books, currency=currency),
-        notices=found.notices + _unmatched(converted, reasons) + how,
+        notices=found.notices + _unmatched(converted, reasons) + losses + how,
         text_ids=_has_text_ids(source, job),
     )

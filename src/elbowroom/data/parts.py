@@ -77,6 +77,16 @@ class Part(Record, frozen=True):
         return UserError(f"The lines of customer {customer}, feature {quoted(column)}: {problem}")
 
 
+def locate_row(parts: list[Part], position: int) -> tuple[Part, int]:
+    """The part that holds the row at a position, which counts from 1, and its place there."""
+    at = position - 1
+    for part in parts:
+        if at < part.rows:
+            break
+        at -= part.rows
+    return part, at
+
+
 def with_column(table: pa.Table, name: str, values: Array) -> pa.Table:
     return table.set_column(table.column_names.index(name), name, [values])
 

@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
 
+import pyarrow as pa
+
+from elbowroom.data.database import Connection
 from elbowroom.errors import UserError, counted
 from elbowroom.notices import Notice, note
-from elbowroom.read.dates import date_of, day_of
+from elbowroom.read.dates import date_of, day_of, is_real_sql
 
-# Outside these, a date stands for "none" or "never".
-EARLIEST, LATEST = day_of(date(1970, 1, 2)), day_of(date(2098, 12, 31))
-LEAST_GAP = 180  # days without a line, before a date can be astray
-WIDER = 3  # times any other gap between the dates
-FEW = 0.02  # of the lines
-LEAST_LINES = 10  # among which one may be astray
+LINES_BY_DAY = "lines_by_day"
+FEW = 0.02  # of the lines, that may stray at either end
+LEAST_LINES = 10  # among which one may stray
+LEAST_GAP = 7  # days, which any shop may be closed for
+WIDER = 3  # times any gap among the other dates
+THINNER = 20  # lines that the gap would hold at the usual rate, for each line beyond it
 
 
 @dataclass(frozen=True)
@@ -29,24 +31,46 @@ class Period:
         return [
             note(
                 f"Dated far outside {span}: {counted(self.strays, 'line')}. The amounts count, "
-                "but the dates set no recency."
+                "but the dates do not stretch the period."
             )
         ]
 
 
-def of(lines: dict[int, int]) -> Period:
-    """From the number of lines on each day. It ends at a wide gap with few lines beyond it."""
-    days = sorted(day for day in lines if EARLIEST <= day <= LATEST) or sorted(lines)
-    total = sum(lines[day] for day in days)
-    few = max(1, FEW * total) if total >= LEAST_LINES else 0
-    last, beyond, widest = days[-1], total, 0
-    for before, after in pairwise(days):
-        beyond, gap = beyond - lines[before], after - before
-        if beyond <= few and gap > max(LEAST_GAP, WIDER * widest):
-            last = before
-            break
-        widest = max(widest, gap)
-    return Period(days[0], last, sum(n for day, n in lines.items() if not days[0] <= day <= last))
+def span_sql(lines_by_day: str) -> str:
+    """The `earliest` and `latest` day of a table of `day` and `n`, its number of lines.
+
+    The period ends at a gap that is wide beside the others, and has few lines beyond it.
+    """
+    few = f"greatest(1, {FEW} * sum(n) OVER ())"
+    inner = "up_to > few AND from_on > few"
+    first, last = (f"{end}(CASE WHEN {inner} THEN day END) OVER ()" for end in ("min", "max"))
+
+    def is_cut(gap: str, beyond: str) -> str:
+        is_wide = f"{gap} > {LEAST_GAP} AND {gap} > {WIDER} * coalesce(widest, 0)"
+        is_thin = f"{beyond} <= few AND {gap} * total > {THINNER} * {beyond} * days"
+        return f"total >= {LEAST_LINES} AND {is_wide} AND {is_thin}"
+
+    return f"""SELECT
+            coalesce(max(CASE WHEN {is_cut("ahead", "up_to")} THEN day + ahead END), min(day))
+                AS earliest,
+            coalesce(min(CASE WHEN {is_cut("behind", "from_on")} THEN day - behind END), max(day))
+                AS latest
+        FROM (SELECT *, {last} - {first} + 1 AS days,
+                max(CASE WHEN {inner} AND up_to - n > few THEN behind END) OVER () AS widest
+            FROM (SELECT day, n, {few} AS few, sum(n) OVER () AS total,
+                    day - lag(day) OVER (ORDER BY day) AS behind,
+                    lead(day) OVER (ORDER BY day) - day AS ahead,
+                    sum(n) OVER (ORDER BY day) AS up_to, sum(n) OVER (ORDER BY day DESC) AS from_on
+                FROM {lines_by_day} WHERE {is_real_sql("day")}) AS ranked) AS gaps"""
+
+
+def of(db: Connection, lines: dict[int, int]) -> Period:
+    """From the number of lines on each day, which stay in the database as LINES_BY_DAY."""
+    db.register(LINES_BY_DAY, pa.table({"day": list(lines), "n": list(lines.values())}))
+    [(first, last)] = db.rows(span_sql(LINES_BY_DAY))
+    if first is None:
+        first, last = min(lines), max(lines)
+    return Period(first, last, sum(n for day, n in lines.items() if not first <= day <= last))
 
 
 def reference_day(source: str, period: Period, trained: int | None, as_of: date | None) -> int:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from elbowroom.config import Data
-from elbowroom.data import kinds
 from elbowroom.data.dataset import Learned
-from elbowroom.data.fields import Field, Kind
+from elbowroom.data.fields import Field
 from elbowroom.errors import UserError, quoted
+from elbowroom.read.kinds import Kind, kind_of
 from elbowroom.read.names import locate, name_key
 from elbowroom.read.source import Source
 
@@ -42,8 +42,14 @@ class Plan:
         return self._keys.index(name_key(name))
 
 
-def _given(kinds_given: dict[str, Kind], name: str) -> Kind | None:
-    return next((kind for n, kind in kinds_given.items() if name_key(n) == name_key(name)), None)
+def _field(
+    source: Source, name: str, place: int, given: dict[str, Kind], describing: bool = False
+) -> Field:
+    """Its kind is the one that the user has given, or else the one that its first cells show."""
+    kind = next((kind for own, kind in given.items() if name_key(own) == name_key(name)), None)
+    if kind or not source.head:
+        return Field(name, kind or "number")
+    return Field(name, kind_of(name, source.head.text(place), describing))
 
 
 def _numbers(
@@ -58,10 +64,7 @@ def _numbers(
     if known:
         fields = known.fields or [Field(name) for name in data.features]
     else:
-        fields = [
-            Field(name, _given(given, name) or kinds.of(source.head, places[name]))
-            for name in data.features
-        ]
+        fields = [_field(source, name, places[name], given) for name in data.features]
     by_place = {places[field.name]: field for field in fields}
     for name in data.value:
         if by_place.get(places[name], Field(name)).kind != "number":
@@ -94,7 +97,7 @@ def plan(source: Source, data: Data, given: dict[str, Kind], known: Learned | No
     if known:
         fillable[:own] = [fill is not None for fill in known.fills[:own]]
     describe = {
-        j: Field(name, _given(given, name) or kinds.of(source.head, places[name], describing=True))
+        j: _field(source, name, places[name], given, describing=True)
         for j, name in enumerate(data.describe)
         if name in places
     }

@@ -57,7 +57,7 @@ class Encoder(Record, frozen=True):
         for j, feature in enumerate(self.features):
             strict = isinstance(feature, Number) and not feature.takes_negatives
             if strict and len(rows := np.flatnonzero(values[:, j] < 0)):
-                problem = f"{values[rows[0], j]:g} is negative, which this transform cannot take."
+                problem = f"'{values[rows[0], j]:g}' is negative, which this transform cannot take."
                 remedy = "Correct it, or choose another standardise.transform."
                 raise self._refusal(part, rows[0], j, f"{problem} {remedy}")
         if total is not None and not total.all():

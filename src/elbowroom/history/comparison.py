@@ -22,6 +22,7 @@ from elbowroom.model import labels
 from elbowroom.model.assign import assign
 from elbowroom.model.model import Model
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.cells import trimmed_sql, without_decimals_sql
 from elbowroom.read.names import name_key
 
 LEAST_KEPT = 0.25  # of the baseline's proportions, for its model to make sense of today's file
@@ -29,6 +30,22 @@ LEAST_KEPT = 0.25  # of the baseline's proportions, for its model to make sense 
 
 def same_ids(before: str | None, now: str | None) -> bool:
     return name_key(before or "") == name_key(now or "")
+
+
+def view_earlier(db: database.Connection) -> None:
+    """Make the view `earlier` from the list `listed`, with one row for each `who`.
+
+    A list that an earlier version pinned may hold 1000.0 for 1000, or one customer under several
+    spellings. Their values add up, and the spelling with the most gives the segment.
+    """
+    stored = [row[0] for row in db.rows("DESCRIBE listed")]
+    value = "value" if "value" in stored else "NULL::DOUBLE"
+    who = database.id_key(without_decimals_sql(trimmed_sql("id")))
+    db.rows(
+        f"""CREATE VIEW earlier AS SELECT who, max(id) AS id, round(sum(value), 6) AS value,
+                arg_max(segment, (coalesce(value, 0), id)) AS segment
+            FROM (SELECT id, segment, {value} AS value, {who} AS who FROM listed) GROUP BY who"""
+    )
 
 
 def _list_today(part: Part, value: list[str], labelled: Path, folder: Path) -> Path:
@@ -97,8 +114,9 @@ class Comparison:
         old = self.baseline.model
         shared = np.zeros((old.k, self.k), int)
         query = f"""SELECT earlier.segment, today.segment, count(*) FROM earlier JOIN today
-                    ON {database.SAME_ID.format("earlier.id")} = trim(today.id) GROUP BY ALL"""
-        with database.connect(self.work.scratch, earlier=before, today=self.today) as db:
+                    ON who = {database.id_key("today.id")} GROUP BY ALL"""
+        with database.connect(self.work.scratch, listed=before, today=self.today) as db:
+            view_earlier(db)
             for number, place, count in db.rows(query):
                 shared[old.numbers.index(number), place] = count
         return shared if shared.any() else None

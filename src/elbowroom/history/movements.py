@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from elbowroom.data import database
 from elbowroom.data.database import Connection
 from elbowroom.history.changes import AtRisk, Flow, Loss, Movements
-from elbowroom.history.comparison import Comparison
+from elbowroom.history.comparison import Comparison, view_earlier
 
 LOST = 0.25  # of a customer's value, from which they are at risk
 LISTED = 10
@@ -18,11 +18,11 @@ AT_RISK = f"""SELECT *, value_before - coalesce(value_after, 0) AS value_lost FR
 @contextmanager
 def connect(comparison: Comparison, numbers: list[int]) -> Iterator[Connection]:
     """A move is the refit's if the baseline's model would have left the customer in place."""
-    tables = {"earlier": [comparison.baseline.customers], "today": comparison.today}
+    tables = {"listed": [comparison.baseline.customers], "today": comparison.today}
     if under_old := comparison.under_old_model:
         tables["under_old"] = under_old
     with database.connect(comparison.work.scratch, **tables) as db:
-        stored = [row[0] for row in db.rows("DESCRIBE earlier")]
+        view_earlier(db)
         db.rows(
             f"""CREATE TEMP TABLE moves AS SELECT id, "before", "after",
                     CASE WHEN "before" <> "after" AND unmoved THEN 'refit'
@@ -30,11 +30,10 @@ def connect(comparison: Comparison, numbers: list[int]) -> Iterator[Connection]:
                     value_before, value_after
                 FROM (SELECT coalesce(today.id, earlier.id) AS id, earlier.segment AS "before",
                         ({numbers})[today.segment + 1] AS "after", today.value AS value_after,
-                        {"earlier.value" if "value" in stored else "NULL::DOUBLE"} AS value_before,
+                        earlier.value AS value_before,
                         {"under_old.segment" if under_old else "NULL"} = earlier.segment AS unmoved
                     FROM today {"LEFT JOIN under_old USING (id)" if under_old else ""}
-                    FULL JOIN earlier
-                    ON {database.SAME_ID.format("earlier.id")} = trim(today.id))"""
+                    FULL JOIN earlier ON who = {database.id_key("today.id")})"""
         )
         yield db
 

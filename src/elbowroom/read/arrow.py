@@ -105,6 +105,14 @@ class Layout:
         return distinct([column.name for column in self.columns])
 
     @property
+    def zones(self) -> dict[int, str]:
+        """Map each column of timestamps with a named time zone to that zone."""
+        types = {j: c.field.type for j, c in enumerate(self.columns) if isinstance(c, Stored)}
+        zones = {j: kind.tz for j, kind in types.items() if pa.types.is_timestamp(kind)}
+        named = {j: "UTC" if zone == "+00:00" else zone for j, zone in zones.items() if zone}
+        return {j: zone for j, zone in named.items() if zone[0].isalpha()}
+
+    @property
     def key(self) -> str | None:
         """The column that was the pandas index, unless that had several levels."""
         return None if self._index is None else self.names[self._index]

@@ -9,6 +9,8 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elbowroom.arrays import Array
+
 Order = Literal["day", "month", "year"]  # what a date puts first
 ORDERS: tuple[Order, ...] = ("day", "month", "year")
 Readings = dict[Order, int]
@@ -44,6 +46,19 @@ def date_of(day: int) -> date:
     return date.fromordinal(day + EPOCH)
 
 
+# Before the first and after the last, a date stands for "none" or "never". So does day 0.
+FIRST_REAL, LAST_REAL = day_of(date(1900, 1, 3)), day_of(date(2098, 12, 31))
+
+
+def is_real(days: Array) -> Array:
+    real: Array = (days >= FIRST_REAL) & (days <= LAST_REAL) & (days != 0)
+    return real
+
+
+def is_real_sql(day: str) -> str:
+    return f"({day} BETWEEN {FIRST_REAL} AND {LAST_REAL} AND {day} <> 0)"
+
+
 def without_times(text: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(text, _TIME, "")
 
@@ -71,6 +86,11 @@ def _certain(text: str) -> int | None:
     year_first = re.fullmatch(r"(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[日일.]?", text)
     if found := year_first or re.fullmatch(r"((?:19|20|99)\d\d)(\d\d)(\d\d)(?:\d{6})?", text):
         return _day(*found.groups())
+    # A month stands for its first day.
+    if found := re.fullmatch(r"(\d{4})[-/年년] ?(\d\d?)[月월]?|((?:19|20)\d\d)(\d\d)", text):
+        return _day(found[1] or found[3], found[2] or found[4], "1")
+    if found := re.fullmatch(r"(\d\d?)[-/](\d{4})", text):
+        return _day(found[2], found[1], "1")
     if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text):
         return int(text[:5]) - EXCEL_EPOCH
     if re.fullmatch(r"1\d{9}(\d{3})?(\.\d+)?", text):  # Unix time, in seconds or milliseconds
@@ -80,6 +100,8 @@ def _certain(text: str) -> int | None:
             return _day(found[2], month, found[1])
         if found := re.fullmatch(r"(\d{4})\D+(\d\d?)", text):
             return _day(found[1], month, found[2])
+        if found := re.fullmatch(r"[^\W\d]+\W+(\d{4})|[^\W\d]+[-'](\d\d)|(\d{4})\W+[^\W\d]+", text):
+            return _day(found[1] or found[2] or found[3], month, "1")
     return None
 
 

@@ -3,19 +3,22 @@
 import re
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from elbowroom.config import Data
 from elbowroom.errors import UserError, quoted
 from elbowroom.read import dates
-from elbowroom.read.cells import without_blanks
+from elbowroom.read.cells import matches, without_blanks
 from elbowroom.read.dates import ORDERS, Order, Readings
 from elbowroom.read.source import Batch, Source
 
 TIGHTER = 2  # how much shorter a period must be, for its reading of the year to win
 MONTHS = 12
 SURELY_SWAPPED = 8  # distinct dates of each kind, from which their split at the 12th is no chance
+_UTC = r":\d\d(\.\d+)? ?(Z|UTC|\+00(:?00)?)$"
 _TIME_FORMAT = r"[T\s,_]*%[HITRX].*"
 
 _surveying = threading.Lock()
@@ -68,12 +71,24 @@ def _half_converted(seen: dict[str, Readings]) -> bool:
 
 
 class DateColumn:
-    def __init__(
-        self, source: Source, index: int, day_first: bool | None, date_format: str | None
-    ) -> None:
-        self.source, self.index, self.day_first = source, index, day_first
-        self.date_format = date_format and re.sub(_TIME_FORMAT, "", date_format)
+    def __init__(self, source: Source, index: int, data: Data, trained: Order | None) -> None:
+        """`trained` is the order of the training file, for dates that this one leaves open."""
+        self.source, self.index, self.day_first = source, index, data.day_first
+        self.date_format = data.date_format and re.sub(_TIME_FORMAT, "", data.date_format)
+        self.trained = trained
         self._orders: list[Order] = []
+
+    @property
+    def order(self) -> Order | None:
+        """What the dates put first, if any left that open and it has been settled."""
+        return self._orders[0] if len(self._orders) == 1 else None
+
+    @cached_property
+    def zone(self) -> str | None:
+        """The zone of a column of timestamps, or UTC where the first cells all say so."""
+        cells = self.source.head.text(self.index).drop_null() if self.source.head else None
+        in_utc = cells is not None and 0 < matches(cells, _UTC).true_count == len(cells)
+        return self.source.zones.get(self.index, "UTC" if in_utc else None)
 
     def _readings(self, text: str) -> Readings:
         return dates.by_format(text, self.date_format) if self.date_format else dates.readings(text)
@@ -97,7 +112,7 @@ class DateColumn:
             )
         if orders == ["day", "month"] and self.day_first is not None:
             return ["day" if self.day_first else "month"]
-        return orders
+        return [self.trained] if self.trained in orders else orders
 
     def _settled(self, found: Readings) -> int | None:
         if len(found) < len(ORDERS) or len(set(found.values())) > 1:

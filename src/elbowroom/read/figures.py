@@ -60,8 +60,11 @@ def _untyped(batch: Batch, index: int) -> pa.Array | None:
 
 
 class Figures:
-    def __init__(self, source: Source, wanted: list[int], decimal: str | None) -> None:
-        self.source, self.wanted = source, wanted
+    def __init__(
+        self, source: Source, wanted: list[int], decimal: str | None, trained: dict[int, str | None]
+    ) -> None:
+        """`trained` holds the marks of the training file, for cells that this one leaves open."""
+        self.source, self.wanted, self.trained = source, wanted, trained
         self.chosen = {"point": ".", "comma": ",", None: None}[decimal]
         self._marks: dict[int, str | None] | None = None
 
@@ -95,12 +98,15 @@ class Figures:
             return {i: proven.get(i, common) for i in self.wanted}
         return dict.fromkeys(self.wanted)
 
+    def settled_mark(self, index: int) -> str | None:
+        return self._marks.get(index) if self._marks else None
+
     def _mark(self, batch: Batch, index: int, text: pa.Array) -> str:
         if not holds(text, b".", b","):
             return "."
         with _surveying:
             self._marks = self._marks or self._survey()
-        if mark := self._marks[index] or _proven(text):
+        if mark := self._marks[index] or _proven(text) or self.trained.get(index):
             return mark
         either = pc.and_(matches(text, pattern(".")), matches(text, pattern(",")))
         if (at := first(pc.and_(either, matches(text, r"\d[.,]\d")))) is not None:
@@ -134,6 +140,8 @@ class Figures:
         if (typed := batch.typed(index)) is not None:
             values = np.where(np.isnan(values), typed.to_numpy(zero_copy_only=False), values)
         if (huge := np.flatnonzero(np.abs(values) > LARGEST)).size:
-            problem = f"{values[huge[0]]:g} is beyond the limit of {LARGEST:g}. Correct the cell."
+            problem = f"the value is beyond the limit of {LARGEST:g}. Correct the cell."
             raise batch.error(int(huge[0]), name, problem)
-        return Parsed(values + 0.0, parsed.wrong, parsed.units)  # without negative zeros
+        units = [each for each in (batch.currencies(index), parsed.units) if each is not None]
+        unit = pc.coalesce(*units) if units else None
+        return Parsed(values + 0.0, parsed.wrong, unit)  # without negative zeros

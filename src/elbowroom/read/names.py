@@ -11,7 +11,9 @@ LISTED = 15
 
 def name_key(name: str) -> str:
     """A name without what people change in passing: letter case, spacing, Unicode form."""
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    # Turkish pairs İ with i and I with ı, so all four are one letter.
+    return re.sub(r"[\s_]|(?<=i)\u0307", "", folded).replace("ı", "i")
 
 
 def by_place(place: int) -> str:

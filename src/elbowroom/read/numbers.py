@@ -9,17 +9,17 @@ import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.read import currency
-from elbowroom.read.cells import empty, matches
+from elbowroom.read.cells import SPACES, empty, literal, matches
 from elbowroom.read.source import has_words, holds
 
 MARKS = ".,"
 
-_SPACES = " \t\r\n\u00a0\u202f\u2009\u3000"
+OPEN_ENDED = r"^\s*[<>≤≥]|\d\+\s*$"  # a top or bottom answer, such as 3+, counts as its number
 _MINUS = "-\u2212\u2013"
 _GROUPING = " '’\u00a0\u202f\u2009"
-_PUNCTUATION = _SPACES + _MINUS + "+()'"
+_PUNCTUATION = SPACES + _MINUS + "+()'<>≤≥="
 _AFFIXES = _PUNCTUATION + "%" + "".join(set("".join(currency.SPELLINGS)) - {"."})
-_GAP = f"[{_SPACES}]*"
+_GAP = f"[{SPACES}]*"
 _UNIT = f"(?:{'|'.join(map(re.escape, currency.SPELLINGS))})"
 _ACCOUNTANTS_ZERO = f"^{_GAP}({_UNIT}{_GAP}-|-{_GAP}{_UNIT}){_GAP}$"
 _DOTTED = [spelling for spelling in currency.SPELLINGS if spelling.endswith(".")]
@@ -46,7 +46,8 @@ def pattern(mark: str) -> str:
     sign = f"[{_MINUS}+]{_GAP}"
     forms = [
         f"(?:{sign}{before}|{before}(?:{sign})?){digits}{after}",
-        f"{before}{digits}-{after}",
+        f"{before}{digits}[-+]{after}",
+        f"[<>≤≥]=?{_GAP}{before}{digits}{after}",
         rf"{before}\({_GAP}{before}{digits}{after}{_GAP}\){after}",
     ]
     return f"^'?{_GAP}(?:{'|'.join(forms)}){_GAP}$"
@@ -112,3 +113,22 @@ def parse(text: pa.Array, mark: str) -> Parsed:
     values = pc.if_else(matches(text, _ACCOUNTANTS_ZERO), 0.0, values)
     wrong = pc.and_not(values.is_null(), empty(text))
     return Parsed(values.to_numpy(zero_copy_only=False), wrong if wrong.true_count else None, units)
+
+
+def plain_sql(code: str | None) -> tuple[str, str]:
+    """Two steps of SQL from a cell `{0}` with a decimal point to plain digits, as `_value_of`.
+
+    `code` is the currency that may stand beside the number.
+    """
+    signs = [sign for sign in currency.SPELLINGS if code and currency.code_of(sign) == code]
+    bare = "{0}"
+    for dotted in (sign for sign in signs if sign in _DOTTED):
+        bare = f"replace({bare}, {literal(dotted)}, '')"
+    for minus in "(" + _MINUS[1:]:
+        bare = f"replace({bare}, '{minus}', '-')"
+    affixes = "".join(sorted({*_PUNCTUATION, "%", *"".join(signs or "$€£¥")} - {".", *_MINUS, "("}))
+    digits = f"trim({{0}}, {literal(affixes + '-')})"
+    for group in "," + _GROUPING:
+        digits = f"replace({digits}, {literal(group)}, '')"
+    sign = "CASE WHEN {0} LIKE '-%' OR {0} LIKE '%-' THEN '-' ELSE '' END"
+    return f"trim({bare}, {literal(affixes)})", f"{sign} || {digits}"

@@ -20,7 +20,10 @@ HEAD_ROWS = 2000
 
 @dataclass(frozen=True)
 class Batch:
-    """Cells in columns named "0", "1" …; beside "0", a workbook's true numbers are in "0#"."""
+    """Cells in columns named "0", "1" …
+
+    Beside "0", a workbook's true numbers are in "0#", and the currencies of their formats in "0$".
+    """
 
     file: str
     cells: pa.RecordBatch
@@ -32,7 +35,12 @@ class Batch:
         return self.cells.column(str(index))
 
     def typed(self, index: int) -> pa.Array | None:
-        name = f"{index}#"
+        return self._beside(f"{index}#")
+
+    def currencies(self, index: int) -> pa.Array | None:
+        return self._beside(f"{index}$")
+
+    def _beside(self, name: str) -> pa.Array | None:
         return self.cells.column(name) if self.cells.schema.get_field_index(name) >= 0 else None
 
     def text(self, index: int) -> pa.Array:
@@ -58,6 +66,8 @@ Piece = Callable[[], Iterable[Batch]]
 class Source(ABC):
     name: str
     columns: list[str]
+    headers: list[str]  # as the file spells them, before `names.distinct` tidies them
+    zones: dict[int, str] = {}  # of the columns of timestamps that have one
     how: str = ""  # what had to be recognised, for the user to check
     key: str | None = None  # the column that the file itself marks as naming its rows
     comma_separated = False
@@ -92,7 +102,7 @@ def check_width(name: str, width: int) -> None:
         )
 
 
-def _content(text: pa.Array) -> bytes:
+def content(text: pa.Array) -> bytes:
     """A text column's bytes, and perhaps those of the array that it is a slice of."""
     data = text.buffers()[2]
     return bytes(data) if data else b""
@@ -100,13 +110,13 @@ def _content(text: pa.Array) -> bytes:
 
 def holds(text: pa.Array, *marks: bytes) -> bool:
     """Whether a mark may occur: a far quicker look than a search of each cell."""
-    content = _content(text)
-    return any(mark[-1:] in content and mark in content for mark in marks)
+    whole = content(text)
+    return any(mark[-1:] in whole and mark in whole for mark in marks)
 
 
 def has_words(text: pa.Array) -> bool:
     """Whether a letter may occur."""
-    return bool(np.frombuffer(_content(text), np.uint8).max(initial=0) >= ord("A"))
+    return bool(np.frombuffer(content(text), np.uint8).max(initial=0) >= ord("A"))
 
 
 def first(mask: pa.Array) -> int | None:

@@ -26,6 +26,7 @@ class _Category:
 class Categories:
     names: list[str]
     other: str | None  # the feature that the rest fold into
+    spellings: list[str]  # of the names, where they are not ASCII
     notices: list[Notice]
 
 
@@ -79,4 +80,5 @@ def choose(
     elif rest:
         unknown = listed([quoted(name) for name in rest], 5)
         notices = [note(f"The model has no feature for {unknown}: not counted.")]
-    return Categories(names, other, notices)
+    spellings = [text for text, slot in places.items() if slot < len(slots) and not text.isascii()]
+    return Categories(names, other, spellings, notices)

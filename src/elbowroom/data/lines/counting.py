@@ -8,9 +8,10 @@ from elbowroom.data.books import Reason
 from elbowroom.data.context import Load
 from elbowroom.data.database import Connection
 from elbowroom.data.dataset import Learned
-from elbowroom.data.lines import ledger
-from elbowroom.data.parts import Part
+from elbowroom.data.lines import ledger, nobody
+from elbowroom.data.parts import Part, locate_row
 from elbowroom.errors import UserError, quoted
+from elbowroom.read.dates import is_real_sql
 
 
 @dataclass(frozen=True)
@@ -31,27 +32,29 @@ def _learn(db: Connection, lines: Lines, job: Load) -> Learned:
             "no one category. Name the lines' own amount, or remove data.lines.category."
         )
     whole = ledger.full_discount(db, fills) if lines.discount else 1
-    house = ledger.house_account(db) if lines.house_account else None
-    return Learned(fills, per_invoice=per_invoice, full_discount=whole, house_account=house)
+    return Learned(
+        fills, per_invoice=per_invoice, full_discount=whole, nobody=nobody.ids(db, lines)
+    )
 
 
 def _check(tally: ledger.Tally, parts: list[Part], lines: Lines, job: Load) -> None:
     if tally.first_empty and job.data.missing != "drop":
-        raise filling.refusal(*ledger.place(parts, tally.first_empty), job.data, job.plan)
+        raise filling.refusal(*locate_row(parts, tally.first_empty), job.data, job.plan)
     if tally.first_too_large:
-        part, at = ledger.place(parts, tally.first_too_large)
+        part, at = locate_row(parts, tally.first_too_large)
         problem = f"the amount is beyond the limit of {ledger.LARGEST_AMOUNT:g} for a line."
         raise part.error(at, lines.amount[0], f"{problem} Correct it.")
-    if not (books := tally.books(lambda day: Reason.KEPT)).counted.rows:
+    if not (books := tally.books({})).counted.rows:
         raise UserError(
             f"{job.source} has no customers left. Check data.id, data.missing and "
-            f"data.lines.skip.\n{books}"
+            f"data.lines.skip.\n{books.without_amounts()}"
         )
 
 
 def booked(first: str | int, last: str | int) -> str:
-    """A line whose date strays counts on the file's last day."""
-    return f"CASE WHEN day BETWEEN {first} AND {last} THEN day ELSE {last} END"
+    """A line whose date strays counts on the file's nearer end, and one with no real date last."""
+    early = f"WHEN day < {first} AND {is_real_sql('day')} THEN {first}"
+    return f"CASE WHEN day BETWEEN {first} AND {last} THEN day {early} ELSE {last} END"
 
 
 def dated(lines: Lines, learned: Learned, first: str | int, last: str | int) -> str:
@@ -59,17 +62,16 @@ def dated(lines: Lines, learned: Learned, first: str | int, last: str | int) -> 
     occasion = "coalesce(invoice, ' ' || CAST(day AS TEXT))" if lines.invoice else "day"
     visit = "true" if learned.refunds_are_visits else "NOT refund"
     return f"""{visit} AS visit, {occasion} AS occasion, {booked(first, last)} AS booked,
-        CASE WHEN day BETWEEN {first} AND {last} THEN day END AS seen"""
+        CASE WHEN day <= {last} AND {is_real_sql("day")} THEN day END AS seen"""
 
 
 def count(db: Connection, parts: list[Part], lines: Lines, job: Load) -> Counted:
-    if lines.fill_down:
-        ledger.fill_down(db)
+    ledger.identify(db, lines)
     learned = job.known or _learn(db, lines, job)
     ledger.create(db, lines, learned)
     tally = ledger.tally(db, lines)
     _check(tally, parts, lines, job)
-    span = period.of(tally.days) if lines.date else None
+    span = period.of(db, tally.days) if lines.date else None
     columns = f"*, {dated(lines, learned, span.first, span.last)}" if span else "*"
     db.rows(
         f"CREATE TEMP VIEW counted AS SELECT {columns} FROM ledger WHERE verdict = {Reason.KEPT}"

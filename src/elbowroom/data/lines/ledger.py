@@ -1,7 +1,6 @@
 """Which lines count, and for how much: the view `ledger`, and its books."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +8,16 @@ import numpy as np
 from elbowroom.arrays import Array
 from elbowroom.config import Lines
 from elbowroom.data.books import Books, Entry, Reason
-from elbowroom.data.database import Connection
+from elbowroom.data.database import Connection, id_key
 from elbowroom.data.dataset import Learned
 from elbowroom.data.parts import Part
+from elbowroom.read.cells import literal
 from elbowroom.read.source import PART_ROWS
 
 MILLIONTHS = 10**6  # amounts are added as integers, so that the order of the lines has no say
 LARGEST_AMOUNT = 9e12
 LEAST_INVOICES = 5  # of several lines, whose amounts can show that they are totals
-INVOICE = "trim(CAST(id AS TEXT)), invoice"  # two customers may share a number
-CROWDED = 3  # times any other id's lines, for an id to be the house account
+INVOICE = "who, invoice"  # two customers may share a number
 FIRST_LINES = 2000  # a quick look at these settles most files
 
 
@@ -57,29 +56,21 @@ def _skipped(lines: Lines) -> str:
     return f"coalesce(skip, {others} = 1 AND invoice IS NOT NULL)"
 
 
-def fill_down(db: Connection) -> None:
-    """Give lines without a customer the one above them, which may stand in a heading."""
-    above = f"""last_value(CASE WHEN reason <> {Reason.TOTAL} THEN id END IGNORE NULLS)
-                OVER (ORDER BY position)"""
-    db.rows(
-        f"""CREATE TABLE filled AS SELECT * REPLACE (
-                CASE WHEN id IS NULL AND reason = {Reason.KEPT} THEN {Reason.NO_CUSTOMER}
-                ELSE reason END AS reason)
-            FROM (SELECT * REPLACE ({above} AS id) FROM customers)"""
-    )
-    db.rows("CREATE OR REPLACE VIEW customers AS FROM filled")
-
-
-def house_account(db: Connection) -> str | None:
-    """The id with far more lines than any other: the shop itself, or all walk-in customers."""
-    busiest = db.rows(
-        """SELECT trim(id), count(*) FROM customers WHERE id IS NOT NULL
-           GROUP BY 1 ORDER BY 2 DESC LIMIT 2"""
-    )
-    match busiest:
-        case [(str(name), most), (_, runner_up)] if most > CROWDED * runner_up:
-            return name
-    return None
+def identify(db: Connection, lines: Lines) -> None:
+    """Make the view `customers` from `lines`, with `who` for what each id is compared by."""
+    source = "lines"
+    if lines.fill_down:
+        # A line without a customer gets the one above it, which may stand in a heading.
+        above = f"""last_value(CASE WHEN reason <> {Reason.TOTAL} THEN id END IGNORE NULLS)
+                    OVER (ORDER BY position)"""
+        db.rows(
+            f"""CREATE TABLE filled AS SELECT * REPLACE (
+                    CASE WHEN id IS NULL AND reason = {Reason.KEPT} THEN {Reason.NO_CUSTOMER}
+                    ELSE reason END AS reason)
+                FROM (SELECT * REPLACE ({above} AS id) FROM lines)"""
+        )
+        source = "filled"
+    db.rows(f"CREATE VIEW customers AS SELECT *, {id_key('id')} AS who FROM {source}")
 
 
 def full_discount(db: Connection, fills: list[float | None]) -> int:
@@ -104,11 +95,13 @@ def select(lines: Lines, learned: Learned, source: str, cells: list[str], whole:
         back = whole.format(f"abs({cells[len(lines.amount)]}) * {MILLIONTHS}")
         units, refund = f"({units}) - {back}", f"({refund} OR ({gross} = 0 AND {back} > 0))"
     verdicts = {"reason": f"reason <> {Reason.KEPT}"}
-    if learned.house_account:
-        house = learned.house_account.replace("'", "''")
-        verdicts[f"{Reason.NO_CUSTOMER}"] = f"trim(CAST(id AS TEXT)) = '{house}'"
-    if lines.skip:
-        verdicts[f"{Reason.SKIPPED}"] = _skipped(lines)
+    if learned.nobody:
+        verdicts[f"{Reason.NO_CUSTOMER}"] = f"who IN ({', '.join(map(literal, learned.nobody))})"
+    skipped = [_skipped(lines)] if lines.skip else []
+    if lines.drop_negative:
+        skipped.append("money < 0")
+    if skipped:
+        verdicts[f"{Reason.SKIPPED}"] = " OR ".join(skipped)
     if learned.per_invoice:
         order = ["reason", "coalesce(skip, FALSE)"] if lines.skip else ["reason"]
         order += ["abs(money) DESC NULLS LAST", *(["day"] if lines.date else []), "position"]
@@ -171,11 +164,11 @@ class Tally:
         kept = (entry.first_too_large for entry in self.entries if entry.reason is Reason.KEPT)
         return min(filter(None, kept), default=None)
 
-    def books(self, by_day: Callable[[int | None], Reason]) -> Books:
-        """As yet without customers and period. `by_day` judges the lines that would count."""
+    def books(self, outside: dict[int | None, Reason]) -> Books:
+        """As yet without customers and period. `outside` holds the days that the window lacks."""
         rows, gross, net = Counter[Reason](), Counter[Reason](), Counter[Reason]()
         for entry in self.entries:
-            reason = entry.reason or by_day(entry.day)
+            reason = entry.reason or outside.get(entry.day, Reason.KEPT)
             rows[reason] += entry.rows
             gross[reason] += entry.gross
             net[reason] += entry.net
@@ -211,13 +204,3 @@ def verdicts(db: Connection, parts: list[Part], verdict: str) -> list[Array]:
     for batch in db.batches(query, PART_ROWS):
         found[batch["position"].to_numpy() - 1] = batch["why"].to_numpy()
     return np.split(found, ends[:-1])
-
-
-def place(parts: list[Part], position: int) -> tuple[Part, int]:
-    """The part that holds the line at a position, and its place there."""
-    at = position - 1
-    for part in parts:
-        if at < part.rows:
-            break
-        at -= part.rows
-    return part, at

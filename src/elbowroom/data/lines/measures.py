@@ -1,7 +1,7 @@
 """What the lines give for each customer, as SQL over the view `counted`.
 
-Its columns: `units` in millionths; `visit`; `occasion`; `seen`, the day unless it strays; `booked`,
-the day on which the amount counts; and `slot`, the place of the line's category.
+Its columns: `units` in millionths; `visit`; `occasion`; `seen`, the day unless it is far ahead;
+`booked`, the day on which the amount counts; and `slot`, the place of the line's category.
 """
 
 from dataclasses import dataclass

@@ -29,15 +29,15 @@ class Snapshot:
 def _compact(db: Connection, by_category: bool) -> None:
     """One row for each occasion, with numbers for its names: it is summed many times."""
     db.rows(
-        """CREATE TEMP TABLE people AS SELECT trim(id) AS trimmed, min(id) AS id,
-               (row_number() OVER (ORDER BY min(position)))::INT AS who
+        """CREATE TEMP TABLE people AS SELECT who AS key, max(id) AS id,
+               (row_number() OVER (ORDER BY min(position)))::INT AS person
            FROM counted GROUP BY 1"""
     )
     db.rows(
         f"""CREATE TEMP TABLE occasions AS
-            SELECT who, hash(occasion) AS occasion, visit, seen, booked,
+            SELECT person, hash(occasion) AS occasion, visit, seen, booked,
                    {"slot" if by_category else "0"}::UTINYINT AS slot, sum(units)::BIGINT AS units
-            FROM counted JOIN people ON trim(counted.id) = trimmed
+            FROM counted JOIN people ON who = key
                  {sums.WITH_SLOTS if by_category else ""}
             GROUP BY ALL"""
     )
@@ -46,7 +46,7 @@ def _compact(db: Connection, by_category: bool) -> None:
 def snapshots(parts: list[Part], job: Load, every: window.Every) -> Iterator[Snapshot]:
     lines, names = job.data.lines, job.data.features
     assert lines and job.known
-    with database.connect(job.work.scratch, customers=[part.path for part in parts]) as db:
+    with database.connect(job.work.scratch, lines=[part.path for part in parts]) as db:
         span = counting.count(db, parts, lines, job).span
         assert span
         if not (ends := window.ends(span, every)):
@@ -65,9 +65,9 @@ def snapshots(parts: list[Part], job: Load, every: window.Every) -> Iterator[Sna
                 measures.every(job.known.slots, days), names, job.source, "the model"
             )
             columns = ", ".join(f"({total})::DOUBLE" for total in [measures.spent(days), *totals])
-            query = f"""SELECT id, sums.* EXCLUDE (who) FROM people JOIN (
-                    SELECT who, {columns} FROM occasions WHERE booked <= {last} GROUP BY who
-                ) AS sums USING (who) ORDER BY who"""
+            query = f"""SELECT id, sums.* EXCLUDE (person) FROM people JOIN (
+                    SELECT person, {columns} FROM occasions WHERE booked <= {last} GROUP BY person
+                ) AS sums USING (person) ORDER BY person"""
             for batch in db.batches(query, PART_ROWS):
                 value, *features = (column.to_numpy() for column in batch.columns[1:])
                 yield Snapshot(found, batch["id"], np.array(features).T, value)

@@ -18,6 +18,7 @@ from elbowroom.data.lines import categories, counting, ledger, measures, window
 from elbowroom.data.lines.measures import Days
 from elbowroom.data.lines.window import Window
 from elbowroom.data.parts import Part, with_column, write_part
+from elbowroom.data.period import LINES_BY_DAY, Period
 from elbowroom.errors import counted, quoted
 from elbowroom.notices import Notice, note
 from elbowroom.read.dates import date_of
@@ -82,10 +83,10 @@ class _Summer:
 
     def write(self, columns: dict[str, str], width: int) -> list[Part]:
         selected = ", ".join(f"{total} AS {name}" for name, total in columns.items())
-        query = f"""SELECT min(position) AS row, min(id) AS id, {selected}
+        query = f"""SELECT min(position) AS row, max(id) AS id, {selected}
             FROM counted {WITH_SLOTS if self.lines.category else ""}
             {f"WHERE booked <= {self.days.last}" if self.days else ""}
-            GROUP BY trim(id) ORDER BY 1"""
+            GROUP BY who ORDER BY 1"""
         parts: list[Part] = []
         for batch in self.db.batches(query, min(PART_ROWS, PART_CELLS // len(columns))):
             path = self.job.folder.absolute() / f"sums-{len(parts):06}.parquet"
@@ -100,6 +101,18 @@ def _lapsed(parts: list[Part], found: Window) -> list[Notice]:
         return []
     text = f"Lapsed, with lines only before {date_of(found.first)}: {counted(count, 'customer')}."
     return [note(text, "They stay, with their true recency, no visits and no spending.")]
+
+
+def _side(found: Window, span: Period) -> str:
+    """The SQL for why the window leaves a line of some `day` out, if it does."""
+    day = counting.booked(span.first, span.last)
+    return f"""CASE WHEN {day} < {found.first} THEN {Reason.BEFORE_THE_PERIOD}
+        WHEN {day} > {found.last} THEN {Reason.AFTER_THE_PERIOD} ELSE {Reason.KEPT} END"""
+
+
+def _days_outside(db: Connection, found: Window, span: Period) -> dict[int | None, Reason]:
+    sides = db.rows(f"SELECT day, {_side(found, span)} FROM {LINES_BY_DAY}")
+    return {day: Reason(side) for day, side in sides}
 
 
 def _add_up(
@@ -120,7 +133,9 @@ def _add_up(
     slots: list[str] = []
     if lines.category:
         picked = categories.choose(db, [*job.data.features, *job.data.describe], days, job.known)
-        learned = replace(learned, categories=picked.names, other=picked.other)
+        learned = replace(
+            learned, categories=picked.names, other=picked.other, spellings=picked.spellings
+        )
         slots, notices = learned.slots, notices + picked.notices
 
     summer = _Summer(db, lines, job, slots, days)
@@ -139,7 +154,7 @@ def _add_up(
             )
     parts = summer.write(columns, len(names))
 
-    books = read.tally.books(lambda day: window.reason(day, found, span))
+    books = read.tally.books(_days_outside(db, found, span) if found and span else {})
     period = (date_of(found.first), date_of(found.last)) if found else None
     amounts = set(map(name_key, slots or ["monetary"]))
     dataset = Dataset(
@@ -172,15 +187,13 @@ def gather(
     """The customers, and for each part of the lines why each is left out."""
     lines, parts = job.data.lines, judged(converted, reasons)
     assert lines
-    with database.connect(job.work.scratch, customers=[part.path for part in parts]) as db:
+    with database.connect(job.work.scratch, lines=[part.path for part in parts]) as db:
         read = counting.count(db, parts, lines, job)
         dataset, found = _add_up(db, lines, job, read)
         if not dataset.books.left_out:
             return dataset, reasons
         verdict = "verdict"
         if found and read.span:
-            day = counting.booked(read.span.first, read.span.last)
-            verdict = f"""CASE WHEN verdict <> {Reason.KEPT} THEN verdict
-                WHEN {day} < {found.first} THEN {Reason.BEFORE_THE_PERIOD}
-                WHEN {day} > {found.last} THEN {Reason.AFTER_THE_PERIOD} ELSE verdict END"""
+            side = _side(found, read.span)
+            verdict = f"CASE WHEN verdict <> {Reason.KEPT} THEN verdict ELSE {side} END"
         return dataset, ledger.verdicts(db, parts, verdict)

@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from typing import Literal
 
 from elbowroom.config import Lines
-from elbowroom.data.books import Reason
 from elbowroom.data.context import Load
 from elbowroom.data.period import Period
 from elbowroom.errors import UserError
@@ -66,16 +65,6 @@ def of(job: Load, lines: Lines, span: Period, days: list[int]) -> tuple[Window, 
         remedy = f"Export the later lines, or set {setting} to {date_of(span.last)}."
         notices.append(warning(f"{has}, but the period runs to {date_of(last)}.", remedy))
     return window, notices + other_length(window.days, job.known.days if job.known else None)
-
-
-def reason(day: int | None, window: Window | None, span: Period | None) -> Reason:
-    """For a line that would count otherwise."""
-    if day is None or not (window and span):
-        return Reason.KEPT
-    day = day if span.first <= day <= span.last else span.last
-    if day < window.first:
-        return Reason.BEFORE_THE_PERIOD
-    return Reason.AFTER_THE_PERIOD if day > window.last else Reason.KEPT
 
 
 def other_length(days: int | None, trained: int | None) -> list[Notice]:

@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
-from elbowroom.read.excel import extent, formulas, merged, padding
+from elbowroom.read.excel import extent, formats, formulas, merged
 from elbowroom.read.misnamed import explained
 from elbowroom.read.names import distinct, name_key
 from elbowroom.read.numbers import is_number
@@ -39,6 +39,18 @@ def _text(cell: Any) -> str:
     return str(int(cell) if type(cell) is float and cell.is_integer() else cell)
 
 
+def _apply(
+    own: dict[int, formats.Format], start: int, texts: list[Any], numbers: list[Any]
+) -> pa.Array:
+    """Pad the texts of a column's rows from `start` on, and give each number's currency."""
+    currencies: list[str | None] = [None] * len(numbers)
+    for at, number in enumerate(numbers):
+        if number is not None and (found := own.get(start + at)):
+            currencies[at] = found.currency
+            texts[at] = formats.shown(texts[at], found.padding) if found.padding else texts[at]
+    return pa.array(currencies, pa.string())
+
+
 def _is_open_document(path: Path) -> bool:
     if not is_zipfile(path):
         return False
@@ -56,7 +68,7 @@ class Workbook(Sheet):
                 self.sheet = self._choose(path, book, sheet, wanted)
             self.name = f"{path.as_posix()}, sheet {quoted(self.sheet.name)}"
             formulas.check(path, self.sheet.name, self.name)
-            self.padded = padding.formats(path, self.sheet.name)
+            self.formats = formats.of_cells(path, self.sheet.name)
         except DAMAGE:
             raise explained(
                 path,
@@ -70,7 +82,7 @@ class Workbook(Sheet):
         self.at = header.find(rows, wanted)[0]
         self.header_row = rows[self.at][self.sheet.start[1] :]
         check_width(self.name, len(self.header_row))
-        self.columns = distinct(self.header_row)
+        self.headers, self.columns = self.header_row, distinct(self.header_row)
 
     def _merges(self, sheet: Any) -> list[merged.Merge]:
         return list(sheet.merged_cell_ranges) if self.has_merges else []
@@ -121,10 +133,8 @@ class Workbook(Sheet):
             for index, column in enumerate(zip(*rows, strict=True)):
                 texts: list[Any] = [_text(cell) or None for cell in column]
                 numbers = [cell if type(cell) in (float, int) else None for cell in column]
-                if formats := self.padded.get(left + index):
-                    for at, number in enumerate(numbers):
-                        if number is not None and start + at in formats:
-                            texts[at] = padding.shown(texts[at], formats[start + at])
+                if own := self.formats.get(left + index):
+                    cells[f"{index}$"] = _apply(own, start, texts, numbers)
                 # A merged id or date holds for each of its rows; an amount must not count twice.
                 for at in (row - start for row in continued.get(left + index, [])):
                     if 0 <= at < len(rows):

@@ -68,7 +68,8 @@ class Parquet(Source):
         self.places = {file: file.absolute() for file in self.files}  # workers start elsewhere
         with _opened(self.files[0]) as file:
             layout = self._layout(self.files[0], file)
-        self.columns, self.key = layout.names, layout.key
+        self.columns, self.key, self.zones = layout.names, layout.key, layout.zones
+        self.headers = [column.name for column in layout.columns]
         check_width(self.name, len(self.columns))
 
     def _layout(self, shown: Path, file: pq.ParquetFile) -> arrow.Layout:

@@ -80,6 +80,7 @@ class Text(Sheet):
         self.header_row, self.columns = row, distinct(row)
         self.width = max(width, len(row)) if len(row) > 1 else 1  # rows may end in a separator
         self.spaced = len(row) > 1 and all(name.startswith(" ") for name in row[1:])
+        self.headers = [name.removeprefix(" ") for name in row] if self.spaced else row
         self.comma_separated = self.separator == "," or len(row) == 1
 
     def _spilt(self, row: int, cell: str) -> UserError:
