@@ -72,16 +72,14 @@ def real_table(name):
         "online_retail_day.csv": {"parse_dates": ["InvoiceDate"]},
         "mall_customers.csv": {"dtype": {"CustomerID": str}},
     }
-    table = pd.read_csv(path, **options.get(name, {})).rename(columns=str.strip)
-    if "Income" in table:
-        table["Income"] = table.Income.str.replace("[$,]", "", regex=True).astype(float)
+    table = pd.read_csv(path, **options.get(name, {}))
     return table
 
 
 @cache
 def real(name):
     path = OUTSIDE / "files" / name
-    found = elbowroom.segment(path, **QUICK)
+    found = elbowroom.segment(path, **QUICK | ({} if "retail" in name else {"lines": None}))
     return found, real_table(name), found.score(path)
 
 
@@ -156,8 +154,12 @@ def test_scales_decimal_codes_and_repeated_ids(dialect):
     found = elbowroom.segment(table, id="Id", features=[*"ABC", "Store"], columns=columns, **QUICK)
     table.loc[::9, "A"], table.loc[::11, "B"] = None, "Unseen"
     agrees(found, table.assign(Store=table.Store.map("{:.2f}".format)), dialect, found.score(table))
-    twice = run(dialect, found.to_sql("customers", dialect), pd.concat([table, table[:1]]))
-    assert twice.Id[twice.segment.isna()].tolist() == [7000, 7000]
+    twice = run(
+        dialect,
+        found.to_sql("customers", dialect),
+        pd.concat([table, table[:2].assign(Store=[0, 0])]),
+    )
+    assert twice.Id[twice.segment.isna()].tolist() == [7001, 7001] and len(twice) == 401
     with pytest.raises(elbowroom.UserError, match="this model has none"):
         found.to_sql("customers", dialect, as_of="2026-01-01")
 

@@ -1,111 +1,213 @@
-"""Reading a table's cells in SQL, as `read/` and `data/` read a file's."""
+"""Reading a table's cells in SQL, by the rules in `read/` and what the model has learned."""
 
 import re
+import unicodedata
+from dataclasses import dataclass
 from decimal import Decimal
+from itertools import count, zip_longest
 
 from sqlglot import exp
 
 from elbowroom.config import ANY_VALUE
-from elbowroom.data import period
 from elbowroom.data.fields import EMPTY, NO, YES, Field
-from elbowroom.read.figures import LARGEST
+from elbowroom.model.model import Model
+from elbowroom.read import cells, currency, numbers
+from elbowroom.read.cells import literal
 from elbowroom.read.names import name_key
+from elbowroom.read.notation import Notation
+from elbowroom.sql.dialects import Dialect
+
+Steps = dict[str, str]  # the SELECTs of a WITH clause, by name
 
 TABLE = "input"  # the alias of the user's table; SQLite takes an unknown bare name for a text
-SPACES = "' ' || chr(9) || chr(10) || chr(13) || chr(160)"
 SCALES = range(1, 11)  # decimals with which a NUMERIC column may spell a code
-BLANKS = "('', '-', 'NULL', 'null', '\\N', 'NaN', 'nan', 'N/A', 'n/a', '#N/A')"
+NESTED = 12  # calls within each other; SQLite's parser takes few
+MOST_LETTERS = 144  # that are composed one by one, where a database cannot do it
+GROUP = 50  # terms in one pair of brackets; a longer chain is too deep for a database
+SAME = "{0}"
 
 
 def name(text: str) -> str:
     return exp.to_identifier(text, quoted=True).sql("duckdb")
 
 
-def literal(text: str) -> str:
-    return exp.Literal.string(text).sql("duckdb")
+def joined(operator: str, terms: list[str]) -> str:
+    groups = [f" {operator} ".join(terms[j : j + GROUP]) for j in range(0, len(terms), GROUP)]
+    return groups[0] if len(groups) == 1 else joined(operator, [f"({group})" for group in groups])
 
 
-def cell(column: str) -> str:
-    return f"{TABLE}.{name(column)}"
+def double(value: float) -> str:
+    """DuckDB would take a number without an exponent for a decimal, and round it."""
+    return repr(value) if "e" in repr(value) else f"{value!r}e0"
 
 
-def text(column: str) -> str:
-    """NULL where it is empty."""
-    trimmed = f"trim(CAST({cell(column)} AS TEXT), {SPACES})"
-    return f"CASE WHEN {trimmed} NOT IN {BLANKS} THEN {trimmed} END"
+@dataclass(frozen=True)
+class _Cell:
+    first: str  # from the user's table
+    then: list[str]  # a template for each further step, around the value before
 
 
-def number(column: str, fill: float | None) -> str:
-    """NULL where `score` would refuse the cell."""
-    value = cell(column)
-    found = f"WHEN {value} BETWEEN -{LARGEST} AND {LARGEST} THEN CAST({value} AS DOUBLE)"
-    if fill is not None:
-        found += f" WHEN coalesce(lower(CAST({value} AS TEXT)), 'nan') = 'nan' THEN {fill!r}"
-    return f"CASE {found} END"
+class Reader:
+    """Gathers the cells that a query needs. Each method names a column of `er_cells`."""
 
+    def __init__(self, model: Model, dialect: Dialect) -> None:
+        self.model, self.learned, self.dialect = model, model.learned, dialect
+        self._cells: dict[str, _Cell] = {}
+        self._names = (f"c{number}" for number in count())
 
-def day(column: str) -> str:
-    return f"DATE_DIFF('day', DATE '1970-01-01', CAST({cell(column)} AS DATE))"
+    @property
+    def width(self) -> int:
+        return len(self._cells)
 
+    def _notation(self, column: str) -> Notation:
+        return self.learned.notations.get(column, Notation())
 
-def key(spelled: str) -> str:
-    """As `name_key`, as far as a database goes."""
-    return f"lower(replace(replace({spelled}, ' ', ''), '_', ''))"
+    def header(self, column: str) -> str:
+        """The name in the user's table. Snowflake stores a plain lower-case name in upper case."""
+        header = self._notation(column).header or column
+        is_folded = self.dialect.name == "snowflake" and re.fullmatch(r"[a-z_][a-z0-9_$]*", header)
+        return header.upper() if is_folded else header
 
+    def _source(self, column: str) -> str:
+        return f"{TABLE}.{name(self.header(column))}"
 
-def keys(spellings: list[str]) -> str:
-    """Also as a database gives them that knows the small letters of ASCII only."""
-    found = set()
-    for spelling in spellings:
-        bare = spelling.replace(" ", "").replace("_", "")
-        found |= {name_key(spelling), bare.lower()}
-        found |= {form.encode().lower().decode() for form in (bare, bare.upper(), bare.title())}
-        if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", bare):
-            padded = (f"{Decimal(bare):.{scale}f}" for scale in SCALES)
-            found |= {form for form in padded if Decimal(form) == Decimal(bare)}
-    return f"({', '.join(map(literal, sorted(found)))})"
+    def add(self, first: str, *then: str) -> str:
+        self._cells[own := next(self._names)] = _Cell(first, list(then))
+        return own
 
+    def raw(self, column: str) -> str:
+        return self.add(self._source(column))
 
-def place(keyed: str, levels: list[list[str]]) -> str:
-    """Of the level with one of these spellings, or else the place after the last."""
-    cases = " ".join(f"WHEN {keyed} IN {keys(each)} THEN {j}" for j, each in enumerate(levels))
-    return f"CASE {cases} ELSE {len(levels)} END" if levels else "0"
+    def _text(self, column: str, *then: str, names: bool = False) -> str:
+        """Trimmed, and NULL where it is empty."""
+        text = cells.trimmed_sql(f"CAST({self._source(column)} AS TEXT)")
+        return self.add(
+            text, f"CASE WHEN NOT {cells.empty_sql(SAME, names)} THEN {SAME} END", *then
+        )
 
+    def level(self, column: str, *then: str) -> str:
+        return self._text(column, cells.without_decimals_sql(SAME), *then, names=True)
 
-def level(keyed: str, field: Field) -> str:
-    spellings = [[each] for each in field.levels]
-    if field.yes is not None:
-        for j, each in enumerate(field.levels):
-            if each != EMPTY:
+    def id_spelling(self, column: str, *then: str) -> str:
+        whole = cells.without_decimals_sql(SAME)
+        return self._text(column, whole, *then, names=not self.model.lines)
+
+    def id_key(self, column: str) -> str:
+        if composed := self.dialect.composed:
+            return self.id_spelling(column, composed, cells.id_key_sql(SAME))
+        # A letter with two accents goes before the letter with the first of them.
+        parted = {unicodedata.normalize("NFD", letter): letter for letter in self.learned.letters}
+        steps: list[str] = []
+        for number, form in enumerate(sorted(parted, key=len, reverse=True)[:MOST_LETTERS]):
+            inner = steps.pop() if number % NESTED else SAME
+            steps.append(f"replace({inner}, {literal(form)}, {literal(parted[form])})")
+        return self.id_spelling(column, *steps, cells.id_key_sql(SAME))
+
+    def number(self, column: str, fill: float | None) -> str:
+        """NULL where the cell is no number, or is empty and has no `fill`."""
+        text = f"CAST({self._source(column)} AS TEXT)"
+        if self._notation(column).decimal == ",":
+            # A column of a number type has a decimal point, whatever the file had.
+            kind = f"lower(CAST({self.dialect.type_of.format(self._source(column))} AS TEXT))"
+            is_text = f"{kind} LIKE '%char%' OR {kind} IN ('text', 'string')"
+            swapped = f"replace(replace({text}, '.', ''), ',', '.')"
+            text = f"CASE WHEN {is_text} THEN {swapped} ELSE {text} END"
+        bare, signed = numbers.plain_sql(currency.code_of(self.learned.currency or ""))
+        empty = "NULL" if fill is None else double(fill)
+        return self.add(
+            cells.trimmed_sql(text),
+            f"CASE WHEN NOT {cells.empty_sql(SAME)} THEN {bare} END",
+            signed,
+            f"""CASE WHEN {SAME} IS NULL THEN {empty} WHEN {SAME} = '-' THEN 0
+                WHEN {self.dialect.is_number} THEN CAST({SAME} AS DOUBLE) END""",
+        )
+
+    def is_filled(self, column: str, names: bool) -> str:
+        return self._text(column, f"{SAME} IS NOT NULL", names=names)
+
+    def day(self, column: str) -> str:
+        """Days since 1970, from a date, a timestamp, or a date or a month in ISO text."""
+        iso, zone = f"substr({SAME} || '-01', 1, 10)", self._notation(column).zone
+        if zone and self.dialect.in_zone:
+            local = self.dialect.in_zone.format(SAME, literal(zone))
+            has_offset = f"{SAME} LIKE '%:%+%' OR {SAME} LIKE '%:%-%' OR {SAME} LIKE '%:%Z'"
+            iso = f"CASE WHEN {has_offset} THEN substr(CAST({local} AS TEXT), 1, 10) ELSE {iso} END"
+        days = f"DATE_DIFF('day', DATE '1970-01-01', CAST({iso} AS DATE))"
+        return self._text(column, f"CASE WHEN {SAME} LIKE '____-__%' THEN {days} END")
+
+    def is_date(self, column: str) -> str:
+        """Whether `day` can read the cell. A database would guess at 01/02/2026."""
+        return self._text(column, f"coalesce({SAME} LIKE '____-__%', TRUE)")
+
+    def _forms(self, levels: list[str]) -> str:
+        """The levels' spellings, for the database to put in lower case as it does the cells."""
+        keys, forms = set(map(name_key, levels)), set[str]()
+        for text in [*levels, *(s for s in self.learned.spellings if name_key(s) in keys)]:
+            bare = re.sub(r"[\s_]", "", text)
+            cased = [bare, bare.lower(), bare.upper(), bare.title(), bare.capitalize()]
+            cased += [
+                name_key(bare),
+                bare.replace("i", "İ").upper(),
+                bare.replace("I", "ı").lower(),
+            ]
+            for form in [bare.lower()] if bare.isascii() else cased:
+                forms |= {unicodedata.normalize(kind, form) for kind in ("NFC", "NFD")}
+            if re.fullmatch(r"-?[0-9]+\.[0-9]+", bare):
+                padded = (f"{Decimal(bare):.{scale}f}" for scale in SCALES)
+                forms |= {form for form in padded if Decimal(form) == Decimal(bare)}
+        # SQLite stores true and false as 1 and 0.
+        forms |= {digit for word, digit in (("true", "1"), ("false", "0")) if word in keys}
+        spelled = (literal(f) if f.isascii() else f"lower({literal(f)})" for f in sorted(forms))
+        return f"({', '.join(spelled)})"
+
+    def _keyed(self, column: str, then: str) -> str:
+        """As `name_key`, as far as a database goes."""
+        key = SAME
+        for gap in " _\u00a0\t":
+            key = f"replace({key}, '{gap}', '')"
+        return self.level(column, f"lower({key})", then)
+
+    def place(self, column: str, levels: list[list[str]]) -> str:
+        """Of the level with one of these spellings, or else the place after the last."""
+        cell = f"coalesce({SAME}, {literal(EMPTY)})"
+        cases = [f"WHEN {cell} IN {self._forms(own)} THEN {j}" for j, own in enumerate(levels)]
+        return self._keyed(
+            column, f"CASE {' '.join(cases)} ELSE {len(levels)} END" if cases else "0"
+        )
+
+    def place_of_level(self, field: Field) -> str:
+        spellings = [[level] for level in field.levels]
+        for j, level in enumerate(field.levels):
+            if field.yes is not None and level != EMPTY:
                 spellings[j] = [*YES, "1"] if j == field.yes else [*NO, "0"]
-    return place(f"coalesce({keyed}, {literal(EMPTY)})", spellings)
+        return self.place(field.name, spellings)
+
+    def has_value(self, column: str, values: list[str]) -> str:
+        """NULL where the cell is empty."""
+        found = "TRUE" if ANY_VALUE in values else f"{SAME} IN {self._forms(values)}"
+        return self._keyed(column, f"CASE WHEN {SAME} IS NOT NULL THEN {found} END")
+
+    def is_in_currency(self) -> str:
+        column, trained = self.learned.currency_column, self.learned.currency
+        if not (column and trained):
+            return "TRUE"
+        same = self._forms([sign for sign in currency.SPELLINGS if currency.same(sign, trained)])
+        return self._keyed(column, f"coalesce({SAME} IN {same}, TRUE)")
+
+    def steps(self, table: str) -> Steps:
+        """The last is `er_cells`."""
+        columns = ", ".join(f"{cell.first} AS {own}" for own, cell in self._cells.items())
+        selects = [f"SELECT {columns} FROM {table} AS {TABLE}"]
+        for templates in zip_longest(*(cell.then for cell in self._cells.values())):
+            pairs = zip(self._cells, templates, strict=True)
+            changed = (
+                f"{_around(own, template)} AS {own}" if template else own for own, template in pairs
+            )
+            selects.append(f"SELECT {', '.join(changed)} FROM er_read_{len(selects)}")
+        *earlier, last = selects
+        return {f"er_read_{n}": select for n, select in enumerate(earlier, 1)} | {"er_cells": last}
 
 
-def having(values: dict[str, list[str]], silent: list[str]) -> str:
-    """Whether a row has one of the values; NULL where all the `silent` columns are empty."""
-    found = [
-        f"{text(column)} IS NOT NULL" if ANY_VALUE in own else f"{key(text(column))} IN {keys(own)}"
-        for column, own in values.items()
-    ]
-    said = " OR ".join(f"{text(column)} IS NOT NULL" for column in silent) or "FALSE"
-    return f"CASE WHEN {' OR '.join(found)} THEN TRUE WHEN {said} THEN FALSE END"
-
-
-def span(days: str) -> str:
-    """As `period.of`: `earliest` and `latest` of a query's `day`, without dates that stray."""
-    earlier = "ORDER BY day ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING"
-    return f"""SELECT min(day) AS earliest, coalesce(min(CASE
-            WHEN gap > {period.LEAST_GAP} AND gap > {period.WIDER} * coalesce(widest, 0)
-                AND total >= {period.LEAST_LINES} AND (beyond = 1 OR beyond <= {period.FEW} * total)
-            THEN day - gap END), max(day)) AS latest
-        FROM (SELECT day, gap, beyond, total, max(gap) OVER ({earlier}) AS widest
-            FROM (SELECT day, day - lag(day) OVER (ORDER BY day) AS gap,
-                    sum(count(*)) OVER (ORDER BY day DESC) AS beyond, sum(count(*)) OVER () AS total
-                FROM ({days}) AS dated WHERE day BETWEEN {period.EARLIEST} AND {period.LATEST}
-                GROUP BY day) AS days) AS gaps"""
-
-
-def is_in_currency(column: str | None, code: str | None) -> str:
-    if not (column and code):
-        return "TRUE"
-    return f"coalesce(upper({text(column)}), {literal(code)}) = {literal(code)}"
+def _around(column: str, template: str) -> str:
+    """A template may hold users' text, in which nothing is replaced."""
+    return re.sub(r"('[^']*')|\{0\}", lambda found: found[1] or column, template)

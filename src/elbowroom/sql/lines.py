@@ -1,48 +1,61 @@
 """Invoice lines summed by customer, with the same SQL that `load` uses."""
 
 from elbowroom.config import Lines
+from elbowroom.data import period
 from elbowroom.data.books import Reason
 from elbowroom.data.lines import counting, ledger, measures, sums
 from elbowroom.errors import UserError
 from elbowroom.model.model import Model
 from elbowroom.read.dates import day_of
 from elbowroom.sql import cells
-from elbowroom.sql.customers import Steps
+from elbowroom.sql.cells import Reader, Steps
 
-OWN_NAMES = ("day", "position", "skip", "visit", "money", cells.TABLE)  # keywords somewhere
+OWN_NAMES = ("day", "days", "position", "skip", "visit", "money", cells.TABLE)  # keywords somewhere
 PERIOD = "first_day", "last_day", "oldest"
 
 
-def _cells(model: Model, lines: Lines, table: str) -> str:
+def _having(reader: Reader, values: dict[str, list[str]], id_: str) -> str:
+    """Whether a row has one of the values; NULL where all those cells but the id are empty."""
+    found = {column: reader.has_value(column, own) for column, own in values.items()}
+    said = [f"{cell} IS NOT NULL" for column, cell in found.items() if column != id_] or ["FALSE"]
+    return (
+        f"CASE WHEN {' OR '.join(found.values())} THEN TRUE WHEN {' OR '.join(said)} THEN FALSE END"
+    )
+
+
+def _lines(model: Model, lines: Lines, reader: Reader) -> str:
     """The columns of a converted part."""
     assert model.id
-    learned, nameless = model.learned, f"{cells.text(model.id)} IS NULL"
-    # Of an id's spellings with and without spaces, the shortest stands for all, in its own type.
-    id_ = cells.cell(model.id)
-    length = f"length(CAST({id_} AS TEXT))"
+    learned, who = model.learned, reader.id_key(model.id)
+    # Of a customer's spellings the last stands for all, as in `load`, but in its own type.
+    id_, spelling = (
+        reader.raw(model.id),
+        reader.dialect.by_bytes.format(reader.id_spelling(model.id)),
+    )
+    order = f"{spelling} DESC, length(CAST({id_} AS TEXT)), {id_}"
+    readable = [reader.is_in_currency(), *([reader.is_date(lines.date)] if lines.date else [])]
     columns = {
-        "id": f"first_value({id_}) OVER (PARTITION BY {cells.text(model.id)} ORDER BY {length})",
-        "reason": f"CASE WHEN {nameless} THEN {Reason.NO_CUSTOMER} ELSE {Reason.KEPT} END",
+        "id": f"first_value({id_}) OVER (PARTITION BY {who} ORDER BY {order})",
+        "who": who,
+        "reason": f"CASE WHEN {who} IS NULL THEN {Reason.NO_CUSTOMER} ELSE {Reason.KEPT} END",
         "position": "0",
-        "in_currency": cells.is_in_currency(learned.currency_column, learned.currency),
+        "readable": " AND ".join(readable),
     }
-    columns |= {
-        f"f{j}": cells.number(name, learned.fills[j]) for j, name in enumerate(lines.numbers)
-    }
+    for j, name in enumerate(lines.numbers):
+        columns[f"f{j}"] = reader.number(name, learned.fills[j])
     if lines.date:
-        columns["day"] = cells.day(lines.date)
+        columns["day"] = reader.day(lines.date)
     if lines.invoice:
-        columns["invoice"] = cells.text(lines.invoice)
+        columns["invoice"] = reader.level(lines.invoice)
     if lines.category:
-        columns["category"] = cells.key(cells.text(lines.category))
+        columns["slot"] = reader.place(lines.category, [[c] for c in learned.categories or []])
     if lines.skip:
-        columns["skip"] = cells.having(
-            lines.skip, [name for name in lines.skip if name != model.id]
-        )
+        columns["skip"] = _having(reader, lines.skip, model.id)
     if lines.refunds:
-        columns["flagged"] = cells.having(lines.refunds, [])
-    selected = ", ".join(f"{value} AS {name}" for name, value in columns.items())
-    return f"SELECT {selected} FROM {table} AS {cells.TABLE}"
+        columns["flagged"] = _having(reader, lines.refunds, model.id)
+    return (
+        f"SELECT {', '.join(f'{value} AS {name}' for name, value in columns.items())} FROM er_cells"
+    )
 
 
 def _period(model: Model, lines: Lines, as_of: int | None) -> str:
@@ -56,35 +69,34 @@ def _period(model: Model, lines: Lines, as_of: int | None) -> str:
     return f"SELECT earliest, latest, {days} FROM er_span"
 
 
-def steps(model: Model, lines: Lines, table: str, as_of: int | None) -> Steps:
+def steps(model: Model, lines: Lines, reader: Reader, table: str, as_of: int | None) -> Steps:
     """The last gives `id`, `readable`, and f0, f1 … for the features."""
     if lines.fill_down:
         raise UserError(
             "data.lines.fill_down needs the order of a file's rows, which a table has not. "
             "Fit to a file with the customer on every line."
         )
-    learned, found = model.learned, {"er_cells": _cells(model, lines, table)}
+    learned, columns = model.learned, _lines(model, lines, reader)
+    found = reader.steps(table) | {"er_lines": columns}
     read = [f"f{j}" for j in range(len(learned.fills))]
     found["er_ledger"] = ledger.select(
-        lines, learned, "er_cells", read, "CAST(round({}) AS BIGINT)"
+        lines, learned, "er_lines", read, "CAST(round({}) AS BIGINT)"
     )
-    verdicts = [Reason.KEPT] if model.missing == "drop" else [Reason.KEPT, Reason.EMPTY_CELLS]
-    where = f"verdict IN ({', '.join(f'{verdict}' for verdict in verdicts)})"
-    columns, source, days = ["*"], "er_ledger", None
-    if lines.category:
-        columns.append(
-            f"{cells.place('category', [[c] for c in learned.categories or []])} AS slot"
-        )
+    # A line that `score` would refuse stays, so that its customer gets no segment.
+    refused = "NOT readable" if model.missing == "drop" else "TRUE"
+    where = f"verdict = {Reason.KEPT} OR (verdict = {Reason.EMPTY_CELLS} AND {refused})"
+    columns, source, days = "*", "er_ledger", None
     if lines.date:
-        found["er_span"] = cells.span("SELECT day FROM er_cells")
+        by_day = "(SELECT day, count(*) AS n FROM er_lines GROUP BY day) AS by_day"
+        found["er_span"] = period.span_sql(by_day)
         found["er_period"] = _period(model, lines, as_of)
-        columns.append(counting.dated(lines, learned, "earliest", "latest"))
+        columns = f"*, {counting.dated(lines, learned, 'earliest', 'latest')}"
         source, days = "er_ledger CROSS JOIN er_period", measures.Days(*PERIOD)
-    found["er_counted"] = f"SELECT {', '.join(columns)} FROM {source} WHERE {where}"
+    found["er_counted"] = f"SELECT {columns} FROM {source} WHERE {where}"
 
     totals = sums.chosen(measures.every(learned.slots, days), model.encoder.names, "", "the model")
     features = ", ".join(f"CAST({total} AS DOUBLE) AS f{j}" for j, total in enumerate(totals))
-    sound = f"verdict = {Reason.KEPT} AND in_currency"
+    sound = f"verdict = {Reason.KEPT} AND readable"
     found["er_features"] = f"""SELECT id, min(CASE WHEN {sound} THEN 1 ELSE 0 END) = 1 AS readable,
             {features}
         FROM er_counted {"WHERE booked <= last_day" if days else ""}
