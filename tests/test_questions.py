@@ -152,6 +152,38 @@ def test_an_unknown_status_is_a_question(project, name, usual, other):
     assert project.answer(export, total(lines)).monetary.to_dict() == spent(lines)
 
 
+@pytest.mark.parametrize(
+    ("name", "usual", "other"),
+    [
+        ("SMS Status", "Delivered", "Failed"),
+        ("Status", "Returned", "Paid"),
+        ("Direction", "IN", "OUT"),
+    ],
+)
+def test_a_status_of_something_else_is_a_question(project, name, usual, other):
+    lines = payments()
+    export = lines.assign(**{name: np.where(lines.index % 9, usual, other)})
+    assert project.answer(export, total(lines)).monetary.to_dict() == spent(lines)
+
+
+@pytest.mark.parametrize("name", ["Refundable Amount", "Refundable", "Gift"])
+def test_a_column_that_only_sounds_like_a_refund_takes_nothing_off(project, name):
+    lines = payments()
+    export = lines.assign(**{name: lines.index % 2})
+    assert project.adopt(export).monetary.to_dict() == spent(lines)
+
+
+@pytest.mark.parametrize("two_sided", [False, True])
+def test_payments_beside_their_invoices_are_no_refunds(project, two_sided):
+    lines = payments()
+    paid = lines[lines.index % 5 > 0].assign(Order=lambda own: own.Order + 9000)
+    ledger = pd.concat([lines.assign(Laji="a"), paid.assign(Laji="b", Amount=-paid.Amount)])
+    if two_sided:
+        sides = {"Debit": ledger.Amount.clip(0), "Credit": -ledger.Amount.clip(None, 0)}
+        ledger = ledger.drop(columns=["Amount", "Laji"]).assign(**sides)
+    assert project.answer(ledger, total(lines)).monetary.to_dict() == spent(lines)
+
+
 def test_a_status_that_first_stands_late_in_a_long_file_is_seen(project, monkeypatch):
     monkeypatch.setattr(survey, "SEEN_CELLS", 1)
     monkeypatch.setattr("elbowroom.read.text.delimited.BLOCK", 2**13)
@@ -166,15 +198,16 @@ def test_refunds_in_unknown_words_are_noticed_by_their_amounts(project):
     back = lines[::8].assign(Laji="hyvitys", Date=lambda back: back.Date + pd.Timedelta(days=3))
     net = pd.concat([lines, back.assign(Amount=-back.Amount)])
     given = Overrides({"data.lines.amount": ["Amount"], "data.lines.amount_per": "line"})
-    with pytest.raises(OpenQuestion, match="'hyvitys' in 'Laji'") as asked:
+    with pytest.raises(OpenQuestion, match="'hyvitys' .* in 'Laji'") as asked:
         project.adopt(pd.concat([lines, back]), given=given)
     assert total(net) in asked.value.results
 
 
 def test_many_negative_totals_are_a_question(project):
     lines = payments()
-    with pytest.raises(OpenQuestion, match="of 40 customers would have a negative total"):
-        project.adopt(lines.assign(Amount=lines.Amount.where(lines.Customer > "K010", -5)))
+    with pytest.raises(OpenQuestion, match="would have a negative total") as asked:
+        project.adopt(lines.assign(Amount=lines.Amount.where(lines.Customer > "K010", -90)))
+    assert asked.value.results[0] == total(lines[lines.Customer > "K010"])
 
 
 def test_the_house_account_is_left_out_without_its_name_in_git(project):
@@ -183,11 +216,14 @@ def test_the_house_account_is_left_out_without_its_name_in_git(project):
     export = lines.assign(Customer=lines.Customer.where(own, "O'Brien's till"))
     assert project.answer(export, total(lines[own])).monetary.to_dict() == spent(lines[own])
     assert "Brien" not in paths.params.read_text()
+    guests = lines.assign(Customer=lines.Customer.where(lines.index % 40 > 0, "Cash"))
+    assert project.adopt(guests).monetary.to_dict() == spent(guests[guests.Customer != "Cash"])
+    assert "Cash" not in paths.params.read_text()
 
 
 def test_an_invoices_row_among_its_lines_counts_once(project):
     lines = orders()[["Order", "Customer", "Date", "Amount"]]
-    heads = lines.groupby(["Order", "Customer", "Date"], as_index=False).Amount.sum().round(2)
+    heads = lines.groupby(["Order", "Customer", "Date"], as_index=False).Amount.sum()
     export = pd.concat([heads, lines]).sort_values("Order", kind="stable")
     assert project.adopt(export, "lines.parquet").monetary.to_dict() == spent(lines)
 

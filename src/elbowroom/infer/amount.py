@@ -16,6 +16,7 @@ from elbowroom.read.names import name_key
 # Powers of the quantity. A unit price is surely below the first, and a total above the second.
 STEADY, GROWING = 0.7, 0.5
 VARIED = 50  # distinct amounts that are no flat prices, however many orders there are
+MOST_INSTALMENTS = 12
 NO_AMOUNT = Amount(())
 
 
@@ -56,7 +57,17 @@ def _repeats_total(amount: Amount, money: Money) -> bool:
         return False
     is_explained = _sums_lines(once, money) or any(once == whole for whole, _ in money.wholes)
     is_varied = amount.factors[0].distinct > min(order.distinct / 4, VARIED)
-    return (is_explained or is_varied) and (date is None or order.fixes(date.days))
+    # Lines differ in their goods, and instalments only in their number.
+    goods = [
+        key
+        for key in money.structure.keys
+        if key.distinct > MOST_INSTALMENTS or key.is_named("thing")
+    ]
+    is_itemised = amount.factors[0].filled < order.filled or not all(map(order.fixes, goods))
+    is_itemised = is_itemised or not order.fixes(amount.factors[0])
+    return (is_explained or (is_varied and is_itemised)) and (
+        date is None or order.fixes(date.days)
+    )
 
 
 def _evidence(amount: Amount, money: Money) -> dict[Signal, object]:
@@ -73,7 +84,9 @@ def _evidence(amount: Amount, money: Money) -> dict[Signal, object]:
         Signal.SUMS_LINES: _sums_lines(amount, money),
         Signal.IS_PRODUCT: is_single and column in money.products,
         Signal.UNIT_PRICE: not is_single and is_price,
-        Signal.TWO_SIDES: is_single and amount.refunded,
+        Signal.TWO_SIDES: is_single
+        and amount.refunded
+        and abs(amount.refunded.sum) < column.sum / 3,
         Signal.ONLY_MONEY: is_single and is_alone and column.fractional and all(grows),
         Signal.NAMED_PAID: is_single and column.is_named("amount"),
         Signal.NAMED_PRICE: column.is_named("price") and not column.is_named("amount"),
@@ -96,7 +109,7 @@ def _doubt(best: Scored[Amount], rivals: list[Scored[Amount]]) -> str | None:
     if not likely and wins(best, rivals):
         return None
     rival = (likely or rivals)[0].candidate
-    return f"{best.candidate} differs from {rival}, and no arithmetic explains the gap."
+    return f"{best.candidate} differs from {rival}, and the file does not show which was paid."
 
 
 def _choice(amount: Amount, candidates: list[Amount]) -> Overrides:

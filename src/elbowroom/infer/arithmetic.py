@@ -65,6 +65,13 @@ def completes(whole: Array, part: Array, terms: list[Array]) -> bool:
     return False
 
 
+def is_steady_share(part: Array, whole: Array) -> bool:
+    """Whether it is one small share of the other in every row, as a tax is."""
+    rows = whole > 0
+    rate = np.median(part[rows] / whole[rows]) if rows.any() else 0.0
+    return bool(0 < rate < 1 / 3) and holds(part, rate * whole, rows)
+
+
 def exchange_rates(ours: Array, theirs: Array, currency: Column) -> dict[str, float]:
     """For each currency, theirs over ours, if that is steady within it and differs between."""
     rates = {}

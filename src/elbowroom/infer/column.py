@@ -1,5 +1,6 @@
 """What one column of a new file holds, and how it goes with another."""
 
+import unicodedata
 from functools import cached_property
 
 import numpy as np
@@ -8,43 +9,29 @@ import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.config import ANY_VALUE
-from elbowroom.data.lines.ledger import CROWDED
+from elbowroom.data.lines.nobody import CROWDED
 from elbowroom.infer.names import Name, is_named, says
 from elbowroom.read import dates, numbers
-from elbowroom.read.cells import as_ids, mask, matches, without_blanks
+from elbowroom.read.cells import as_levels, id_keys, mask, matches
+from elbowroom.read.kinds import kind_of
 
 NEARLY_ALL = 0.97
 MOST_GROUPS = 30  # values of a column that is worth a breakdown
 USUAL_QUANTITY = 25  # the median of a column of quantities is below this
 COMPARED_ROWS = 200_000
-TASTED = 200  # cells by which the kind of a column is told
-
-
-def _read_numbers(text: pa.Array) -> Array | None:
-    """The values, if nearly all are numbers: a typing slip is then an error, not a role."""
-    taste = text.drop_null()[:TASTED]
-    if 2 * matches(taste, r"^\D{0,6}\d[^\pL]*([eE][-+]?\d+)?\D{0,6}$").true_count < len(taste):
-        return None
-    readings = [numbers.parse(text, ".")]
-    if readings[0].wrong is not None:
-        readings.append(numbers.parse(text, ","))
-    wrong = [0 if each.wrong is None else each.wrong.true_count for each in readings]
-    values = readings[wrong.index(min(wrong))].values
-    values = np.where(np.isinf(values), np.nan, values)
-    return values if np.count_nonzero(~np.isnan(values)) > 4 * min(wrong) else None
 
 
 class Column:
     def __init__(self, name: str, text: pa.Array) -> None:
         self.name, self.text, self.rows = name, text, len(text)
-        self.cells = pc.utf8_trim_whitespace(without_blanks(text, names=True))
+        self.cells, self.kind = as_levels(text), kind_of(name, text)
 
     def is_named(self, *kinds: Name) -> bool:
         return is_named(self.name, *kinds)
 
     @cached_property
     def _encoded(self) -> pa.DictionaryArray:
-        return as_ids(self.cells, repeating=False).dictionary_encode()
+        return id_keys(self.cells).dictionary_encode()
 
     @cached_property
     def codes(self) -> Array:
@@ -58,7 +45,7 @@ class Column:
 
     @cached_property
     def levels(self) -> list[str]:
-        return list(self._encoded.dictionary.to_pylist())
+        return [unicodedata.normalize("NFC", each) for each in self._encoded.dictionary.to_pylist()]
 
     @property
     def distinct(self) -> int:
@@ -92,7 +79,7 @@ class Column:
         """Which rows have one of these values."""
         if ANY_VALUE in levels:
             return self.codes >= 0
-        wanted = pc.is_in(self._encoded.dictionary, pa.array(levels, pa.string()))
+        wanted = pc.is_in(self._encoded.dictionary, id_keys(pa.array(levels, pa.string())))
         return np.isin(self.codes, np.flatnonzero(mask(wanted)))
 
     @cached_property
@@ -105,7 +92,13 @@ class Column:
     @cached_property
     def numbers(self) -> Array | None:
         """A value or NaN for each row, if this is a column of numbers."""
-        return _read_numbers(self.text)
+        if self.kind != "number" or not self.filled:
+            return None
+        readings = (numbers.parse(self.text, mark) for mark in numbers.MARKS)
+        values = next(readings).values
+        if np.isnan(values).sum() > self.cells.null_count:
+            values = min(values, next(readings).values, key=lambda own: np.isnan(own).sum())
+        return np.where(np.isinf(values), np.nan, values)
 
     @cached_property
     def figures(self) -> Array:
@@ -159,14 +152,9 @@ class Column:
         """Holds times of day."""
         return self.share(r"^\d\d?:\d\d") > 0.8
 
-    @cached_property
+    @property
     def dated(self) -> bool:
-        if self.numbers is not None and not self.is_named("date"):
-            spelled_out = self.share(r"^(19|20)\d{6}$") == 1
-            if not spelled_out or self.distinct < 5:
-                return False
-        tasted = dates.without_times(self._encoded.dictionary[:TASTED]).to_pylist()
-        return sum(bool(dates.readings(text)) for text in tasted) > 0.8 * len(tasted)
+        return self.kind == "date"
 
     @cached_property
     def days(self) -> "Column":

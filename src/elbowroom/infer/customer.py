@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from elbowroom.data.lines.nobody import GUEST_NUMBERS, GUEST_WORDS
 from elbowroom.errors import quoted
-from elbowroom.infer import arithmetic, names
+from elbowroom.infer import arithmetic
 from elbowroom.infer.column import MOST_GROUPS, NEARLY_ALL, Column
 from elbowroom.infer.proposal import MOST_CHOICES, Question, named
 from elbowroom.infer.signals import CLEAR, Scored, Signal, ranked, scored, wins
@@ -68,8 +69,8 @@ def _row(structure: Structure) -> Scored[None]:
 
 def placeholders(customer: Column) -> list[str]:
     """The ids that stand for nobody in particular. A number must also be far the busiest."""
-    found = customer.matching(names.NOBODY)
-    return [level for level in found if not level[-1].isdigit() or level == customer.crowd]
+    numbers = [level for level in customer.matching(GUEST_NUMBERS) if level == customer.crowd]
+    return customer.matching(GUEST_WORDS) + numbers
 
 
 def _known_rows(key: Column) -> int:
@@ -133,7 +134,7 @@ def _candidates(structure: Structure) -> list[Scored[Column]]:
     return found
 
 
-def _doubt(row: Scored[None], candidates: list[Scored[Column]]) -> str | None:
+def _doubt(row: Scored[None], candidates: list[Scored[Column]], orders: list[Column]) -> str | None:
     """Why the first candidate cannot be taken without asking."""
     likely = [each.candidate for each in candidates if each.score >= CLEAR]
     if row.score < CLEAR:
@@ -145,9 +146,13 @@ def _doubt(row: Scored[None], candidates: list[Scored[Column]]) -> str | None:
             f"{named([each.candidate.name for each in candidates[:2]])} give different customers."
         )
     best = likely[0]
-    for rival in (each.candidate for each in candidates[1:] if names_customers(each.candidate)):
+    for rival in (each.candidate for each in candidates[1:] if each.candidate.is_personal):
         merges = rival.email and best.determines(rival) and rival.distinct < best.distinct
-        if rival.distinct >= FEWEST and (merges or not names_customers(best)):
+        parts = repeats(rival) and rival.determines(best) and rival.distinct > 2 * best.distinct
+        is_better_named = names_customers(rival) and not names_customers(best)
+        if rival.distinct >= FEWEST and (
+            merges or is_better_named or (parts and not best.coded and rival not in orders)
+        ):
             return f"{named([best.name, rival.name])} give different customers."
     return None
 
@@ -169,7 +174,8 @@ def decide(structure: Structure, given: Overrides, column: Column | None) -> Buy
         return _clashing_ids(structure)
     candidates = _candidates(structure)
     best = candidates[0] if candidates and candidates[0].score >= CLEAR else None
-    if best and not _doubt(row, candidates):
+    doubt = _doubt(row, candidates, structure.orders)
+    if best and not doubt:
         return Buyer(best.candidate, best.reason)
     keys = [each.candidate for each in candidates if Signal.SPLITS_ORDERS not in each.signals]
     keys = [key for key in keys if not (key.few and key.is_named("thing"))]
@@ -180,8 +186,8 @@ def decide(structure: Structure, given: Overrides, column: Column | None) -> Buy
     if not (best and row.score >= CLEAR):
         likelier = [each for each in candidates if each.score >= 0 and row.score > 0]
         choices.insert(len(likelier), ROWS_ARE_CUSTOMERS)
-    text = "Which column is the customer? With data.lines=null, each row is one."
-    question = Question(_doubt(row, candidates) or "", text, choices)
+    text = "Which column is the customer? Without lines, each row is one."
+    question = Question(doubt or "", text, choices)
     return Buyer(best.candidate if best else None, "is the likeliest", question)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
 
@@ -10,11 +11,14 @@ from elbowroom.config import ANY_VALUE
 from elbowroom.data.fields import NO, YES
 from elbowroom.infer import names
 from elbowroom.infer.column import MOST_GROUPS, NEARLY_ALL, Column
+from elbowroom.infer.customer import placeholders
 from elbowroom.infer.money import Amount
 from elbowroom.infer.names import says
 from elbowroom.infer.signals import Scored, Signal, scored
 
 MATERIAL = 0.01  # of the money
+PAYMENTS = 0.25  # of the money, from which negative twins are likelier payments than refunds
+MOST, OFTEN = 0.9, 0.3  # of a value's rows
 BEYOND_CHANCE = 5  # rows that would not repeat a sale if the value meant nothing
 
 
@@ -41,7 +45,8 @@ def share(holds: Array, rows: Array) -> float:
 class Entries:
     def __init__(self, customer: Column, order: Column | None, amount: Amount) -> None:
         self.customer, self.order, self.amount = customer, order, amount
-        self.money = np.where(customer.codes >= 0, amount.values if amount.factors else 1.0, 0.0)
+        known = (customer.codes >= 0) & ~customer.having(placeholders(customer))
+        self.money = np.where(known, amount.values if amount.factors else 1.0, 0.0)
         signed = self._paired(customer, self.money)
         # A twin has the same customer and amount, with the other sign.
         self._has_twin = np.isin(signed.conjugate(), signed) & (self.money != 0)
@@ -53,39 +58,55 @@ class Entries:
         return pairs
 
     def _is_status(self, column: Column) -> bool:
-        """Whether it plainly is the order's status, or the type of a ledger's entry."""
-        if self.customer.distinct < column.rows / 2 and self.customer.determines(column):
-            return False
+        """Whether it is a status, or the type of a ledger's entry."""
         if column.is_named("vague status"):  # a State is as often a place, and a Type a product's
             sides = len(column.matching(names.SIDES)) == column.distinct
             return sides or bool(column.matching(names.ANY_STATUS))
         return column.is_named("status") and not column.is_named("other status")
 
+    @cached_property
+    def _sales(self) -> list[Array]:
+        """For the invoice and for the customer, a number for each distinct pair with an amount."""
+        keys = filter(None, [self.order, self.customer])
+        return [np.unique(self._paired(key, self.money), return_inverse=True)[1] for key in keys]
+
     def _repeats_sales(self, rows: Array) -> bool:
-        """Whether each of these has the invoice and the amount of a row with another value."""
-        if not self.order:
-            return False
-        pairs = self._paired(self.order, self.money)
-        again = np.where(rows, np.isin(pairs, pairs[~rows]), np.isin(pairs, pairs[rows]))
-        _, which, counts = np.unique(pairs, return_inverse=True, return_counts=True)
-        alone = (counts[which] == 1).mean() * rows.sum()
-        return share(again, rows) > NEARLY_ALL and alone >= BEYOND_CHANCE
+        """Whether these repeat rows with another value, far more often than such rows repeat."""
+        for sale in self._sales:
+            others = np.bincount(sale, ~rows)[sale]
+            usual, again = share(others > 1, ~rows), share(others > 0, rows)
+            always = again > NEARLY_ALL and usual < NEARLY_ALL * 2 / 3
+            is_often = (again - usual) * rows.sum() >= BEYOND_CHANCE and again > OFTEN + 4 * usual
+            if rows.mean() < 1 / 2 and (is_often or (always and rows.sum() >= 2 * BEYOND_CHANCE)):
+                return True
+        return False
 
     def _word(self, column: Column, level: str, is_status: bool) -> Scored[Value]:
         rows = column.having([level]) & (self.money != 0)
+        is_own = self.customer.distinct < column.rows / 2 and self.customer.determines(column)
+        is_status = is_status and (says(level, names.SIDES) or not is_own)
         is_refund = says(level, names.REFUND) or (is_status and says(level, names.ALSO_REFUND))
-        settles = says(level, "payment") and bool(column.matching("invoice"))
-        is_undone = says(level, names.UNDONE, names.PAID_BACK)
-        is_undone = is_undone or (is_status and (settles or says(level, names.ALSO_UNDONE)))
-        is_negative, has_twins = (share(x, rows) > 1 / 2 for x in (self.money < 0, self._has_twin))
-        is_material = np.abs(self.money[rows]).sum() > MATERIAL * np.abs(self.money).sum()
+        settles = is_status and says(level, "payment") and bool(column.matching("invoice"))
+        is_undone = settles or says(level, names.UNDONE, names.PAID_BACK)
+        is_undone = is_undone or (is_status and says(level, names.ALSO_UNDONE))
+        is_negative, has_twins = (
+            share(self.money < 0, rows) > MOST,
+            share(self._has_twin, rows) > 1 / 2,
+        )
+        weight = np.abs(self.money[rows]).sum() / np.abs(self.money).sum()
+        # Any two of these show refunds that the amounts already hold. So many would be payments.
+        reasons = [
+            is_negative,
+            has_twins and weight < PAYMENTS,
+            (is_undone or is_refund) and not settles,
+        ]
         is_taken_off = self.amount.refunded and says(level, names.PAID_BACK)
-        reasons = [is_negative, has_twins, is_undone or is_refund]
         evidence = {
-            Signal.UNDOES_NO_SALE: is_negative and is_material,
+            Signal.UNDOES_NO_SALE: is_negative and weight > MATERIAL,
             Signal.REPEATS_SALES: not is_status and self._repeats_sales(rows),
-            Signal.IN_STATUS: is_status,
-            Signal.WORD_FOR_NO_SALE: is_undone or is_refund,
+            Signal.IN_STATUS: is_status and column.is_named("plain status"),
+            Signal.IN_OTHER_STATUS: is_status and not column.is_named("plain status"),
+            Signal.WORD_FOR_NO_SALE: (is_undone or is_refund) and not is_own,
             Signal.WORD_FOR_SALE: is_status and says(level, names.SALE) and not settles,
             Signal.NETS_OFF: reasons.count(True) > 1 or is_taken_off,
         }
@@ -95,26 +116,29 @@ class Entries:
         return scored(Value(column, level, tuple(treatments)), evidence)
 
     def _flag(self, column: Column, level: str) -> Scored[Value]:
-        """For a column such as Cancelled, Cancelled at or Paid."""
+        """For a column such as Cancelled, Cancelled at, Paid or Refund."""
         is_taken_off = self.amount.refunded and column.is_named("refunded")
         undone = share(self._has_twin | (self.money < 0), column.having([level]))
+        # A Refund may be the refund itself, or the order that got one.
+        is_refund = column.is_named("refund flag")
         evidence = {
             Signal.IN_STATUS: True,
-            Signal.WORD_FOR_NO_SALE: not self.customer.determines(column),
+            Signal.WORD_FOR_NO_SALE: not (is_refund or self.customer.determines(column)),
             Signal.NETS_OFF: is_taken_off or undone > 1 / 2,
         }
-        return scored(Value(column, level), evidence)
+        treatments = (Treatment.SUBTRACT, Treatment.SKIP) if is_refund else (Treatment.SKIP,)
+        return scored(Value(column, level, treatments), evidence)
 
     def candidates(self, column: Column) -> list[Scored[Value]]:
         """The column's values, the rarest first."""
         if column.is_named("cancelled") and column.dated:
             return [self._flag(column, ANY_VALUE)]
-        if column.is_named("cancelled", "paid") and column.distinct <= 2:
+        if column.is_named("cancelled", "paid", "refund flag") and column.distinct <= 2:
             marks = [*NO, "0"] if column.is_named("paid") else [*YES, "1", "x"]
             return [self._flag(column, level) for level in column.matching("|".join(marks))]
         if not 1 < column.distinct <= MOST_GROUPS or column.dated or column.is_personal:
             return []
         is_status = self._is_status(column)
-        is_words = column.numbers is None and column.few and not self.customer.determines(column)
+        is_words = column.numbers is None and column.few
         levels = [column.levels[code] for code in column.counts.argsort(kind="stable")]
         return [self._word(column, level, is_status) for level in levels if is_status or is_words]

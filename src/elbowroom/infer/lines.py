@@ -7,7 +7,7 @@ from elbowroom.data.lines.measures import ORDER_VALUE, RFM, TENURE
 from elbowroom.errors import quoted
 from elbowroom.infer import amount, rows
 from elbowroom.infer.column import Column
-from elbowroom.infer.customer import Buyer
+from elbowroom.infer.customer import Buyer, placeholders
 from elbowroom.infer.entries import Entries
 from elbowroom.infer.money import Money
 from elbowroom.infer.proposal import Proposal, named
@@ -54,6 +54,7 @@ def propose(
         category=category.name if category else None,
         date=date.name if date else None,
         invoice=order.name if order else None,
+        drop_guests=bool(placeholders(customer)),
         **amount.settings(paid.amount),
     )
     data = replace(data, id=customer.name, currency=data.currency or paid.currency, lines=lines)

@@ -18,6 +18,7 @@ from elbowroom.read.currency import code_of, names_currencies
 
 A_FEW_PERCENT = 0.03  # by which two amounts may differ, and still give one result
 PERCENT = 100
+LONG_NUMBER = 1e7  # such as a phone or a tax number
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,24 @@ class Amount:
 
 
 def _may_be_money(column: Column, customer: Column) -> bool:
+    if set(column.figures[:TRIED_ROWS]) == {0, 1}:
+        return False
     if column.is_named("price", "deduction"):
         return True
     if column.is_named("amount", "not paid"):
         return not column.is_named("not money")
-    return not (
-        column.is_named("not money", "thing", "place", "party") or customer.determines(column)
-    )
+    is_long = not column.fractional and np.median(column.figures) >= LONG_NUMBER
+    is_other = column.is_named("not money", "thing", "place", "party")
+    return not (is_long or is_other or customer.determines(column))
+
+
+def _takes_off(credit: Column, debit: Column) -> bool:
+    """Whether it is a ledger's other side, or else is mostly empty and often the whole amount."""
+    given = credit.amounts != 0
+    if not debit.amounts[given].any():
+        return bool((given | (debit.amounts != 0)).mean() > NEARLY_ALL)
+    whole = arithmetic.are_equal(np.abs(credit.amounts), debit.amounts)[given]
+    return bool(given.mean() < 1 / 3 < whole.mean() and not credit.is_named("not paid"))
 
 
 class Money:
@@ -94,7 +106,8 @@ class Money:
         for column in self.columns:
             if column.is_named("deduction") and not column.is_named("refunded"):
                 is_rate = re.search("(?i)%|pct|percent|rate", column.name) or column.share("%")
-                if column.amounts.max() <= PERCENT and not column.is_named("money"):
+                is_money = column.is_named("money") or code_in(column.name)
+                if column.amounts.max() <= PERCENT and not is_money:
                     found.append(replace(amount, discount=column))
                 if column.amounts.max() > 1 and not is_rate:
                     found.append(replace(amount, refunded=column))
@@ -106,8 +119,7 @@ class Money:
         found = [Amount((column,)) for column in payable]
         found += [Amount((c,), True) for c in payable if c.distinct > 1 and self.is_of_order(c)]
         for debit, credit in product(payable, self.columns):
-            one_side = (debit.amounts != 0) != (credit.amounts != 0)
-            if one_side.mean() > NEARLY_ALL and debit.sum > abs(credit.sum):
+            if debit.sum > abs(credit.sum) and _takes_off(credit, debit):
                 found.append(Amount((debit,), refunded=credit))
         prices = [c for c in payable if c.is_named("price") or not c.is_named("amount", "not paid")]
         for factors in product(self.quantities[:2], [c for c in prices if c not in self.products]):
@@ -122,6 +134,10 @@ class Money:
             sizes = np.sign(column.sum) * self.by_order(Amount((column,), self.is_of_order(column)))
             terms.append(-sizes if column.is_named("deduction") else sizes)
         columns = [a for a in self.candidates if len(a.factors) == 1]
+        totals = [self.by_order(amount) for amount in columns]
+        terms += [
+            tax for tax, net in product(totals, repeat=2) if arithmetic.is_steady_share(tax, net)
+        ]
         return [
             (whole, part)
             for whole, part in product(columns, self.candidates)

@@ -7,10 +7,10 @@ from typing import Literal
 
 Name = Literal[
     "customer", "party", "thing", "id", "code", "place", "group", "index", "invoice", "amount",
-    "quantity", "price", "addition", "deduction", "refunded", "not paid", "category", "date",
+    "quantity", "price", "addition", "deduction", "refunded", "not paid", "category",
     "own date", "other date", "status", "vague status", "other status", "cancelled", "paid",
     "converted", "measure", "spending", "money", "not money", "birth", "age", "count", "last date",
-    "person",
+    "person", "plain status", "refund flag",
 ]  # fmt: skip
 
 _KEY = (
@@ -35,13 +35,23 @@ _INVOICE = (
     r"pesanan|заказа?|伝票|注文|订单)"
 )
 _MONEY = (
-    r"amount|\bamt\b|total|sales|revenue|value|umsatz|betrag|importe?|montant|ventas|売上|金額|金额"
+    r"amount|\bamt\b|total|sales|revenue|value|umsatz|omzet|betrag|importe?|montant|ventas|"
+    r"売上|金額|金额"
 )
 _ADDITION = (
-    r"tax|\b(vat|gst|iva|tva|mwst|ust)\b|steuer|shipping|freight|postage|versand|frete|\bfees?\b|"
-    r"\btips?\b|commission|cost|cogs|profit|margin|税|运费|送料"
+    r"tax|\b(vat|gst|iva|tva|mw ?st|u ?st)\b|steuer|shipping|freight|postage|versand|frete|"
+    r"\bfees?\b|\btips?\b|commission|cost|cogs|profit|margin|税|运费|送料"
 )
-_DEDUCTION = r"discount|rabat|remise|des?c[uo]e?nto|sconto|korting|diskon|скидка|割引|refund|退款"
+_REFUNDED = r"refund(?!able)|erstatt|reembols|rembours|退款|返金"
+_DEDUCTION = rf"discount|rabat|remise|des?c[uo]e?nto|sconto|korting|diskon|скидка|割引|{_REFUNDED}"
+
+_LEDGER_TYPE = (
+    r"^(transaction|txn|doc(ument)?|entry|move|beleg|buchungs|transaktions) ?(type?|art)$|"
+    r"^(d\W?c|dr\W?cr|s\W?h|收/支)$"
+)
+_VAGUE_STATUS = (
+    r"^(state|estado|stage|kind|art|tipo|тип|类型|種別|direction|document|(line )?type?)$"
+)
 
 _PATTERNS: dict[Name, str] = {
     "customer": rf"^{_KEY}{_CUSTOMER}{_KEY}$",
@@ -73,27 +83,29 @@ _PATTERNS: dict[Name, str] = {
         rf"{_MONEY}|\b(paid|payment|spen[dt]|gross|net|brutto|netto)\b|^ext\w* ?price|summe|monto|"
         r"valor(?! unit)|bedrag|kwota|tutar|сумма"
     ),
-    "quantity": r"quantit|qty|^units\b|menge|anzahl|[ck]u?antidad|aantal|^adet|количество|数量",
-    "price": r"price|(item|unit) cost|pre(is|cio|co|zzo)|pri(x|js)|fiyat|harga|цена|[単单][価价]",
+    "quantity": r"quantit|qty|^units\b|menge|anzahl|[ck]u?antidad|^(adet|hours)$|количество|数量",
+    "price": r"pri(ce|x|js)|(item|unit) cost|^rate$|pre(is|cio|co|zzo)|fiyat|цена|[単单][価价]",
     "addition": _ADDITION,
     "deduction": _DEDUCTION,
-    "refunded": r"refund|退款",
+    "refunded": _REFUNDED,
     "not paid": rf"{_ADDITION}|{_DEDUCTION}|balance|saldo|outstanding|(?<!total )\bdue|compare",
     "category": (
         r"department|\bdept|[ck]ategor|^(product|item) ?(line|group|type|family)$|warengruppe|"
         r"分類|カテゴリ|类别"
     ),
-    "date": r"date|\bday\b|datum|fecha|^data\b|time|created|\bat$|\bdt\b|日付|日時|日期",
     "own date": _OWN_DATE,
     "other date": rf"{_OWN_DATE}|ship|deliver|due|first|last|cancel|updat",
     "status": (
         r"statu[sst]|\bstato\b|^(order|payment) ?state|^estado d|situac|durum|\b(stav|tila)\b|"
-        r"allapot|trang thai|статус|состояние|ステータス|状[态態況]|상태|^(d\W?c|dr\W?cr|s\W?h)$|"
-        r"^(transaction|txn|doc(ument)?|entry|beleg|buchungs|transaktions) ?(type?|art)$"
+        rf"allapot|trang thai|статус|состояние|ステータス|状[态態況]|상태|{_LEDGER_TYPE}"
     ),
-    "vague status": r"^(state|estado|stage|kind|art|tipo|тип|类型|種別|((line|order) )?type?)$",
+    "vague status": _VAGUE_STATUS,
+    "plain status": (
+        rf"^({_INVOICE}|financial|charge|zahlungs)? ?stat(us|e|ut)$|{_LEDGER_TYPE}|{_VAGUE_STATUS}"
+    ),
     "other status": r"marital|civil|customer|member|account|subscri|loyal|employ|ship|deliv|fulfil",
-    "cancelled": r"^(is |was )?(cancel+ed|void(ed)?|failed|refunded|returned)( at| on| date)?\W*$",
+    "cancelled": r"^(is )?(cancel+ed|voided|void|failed|refunded|returned|storniert)( at| on)?\W*$",
+    "refund flag": r"^(is )?(refund|return|credit note)\W*$",
     "paid": r"^(is |was )?(paid|captured|succeeded|success(ful)?|bezahlt)\W*$",
     "converted": r"convert|\b(base|home|reporting|settle\w*|functional)\b|hauswahrung",
     "measure": (
@@ -102,7 +114,7 @@ _PATTERNS: dict[Name, str] = {
     ),
     # An amount or a value is spending only if the rest of its name says nothing else.
     "spending": (
-        rf"spen[dt]|^mnt|monetary|purchases$|charges?$|\bc?ltv\b|\bclv\b|gasto|^(({_MONEY}|customer|"
+        rf"spen[dt]|^mnt|monetary|purchases$|charges?$|\bc?ltv\b|\bclv\b|gasto|購入金額|^(({_MONEY}|customer|"
         r"life ?time|orders?|purchase|trans\w*|paid|net|gross|grand|usd|eur|gbp|\d|\W)){1,16}$"
     ),
     "money": _MONEY,
@@ -123,22 +135,25 @@ _QUALIFIER = r"\b(in[ck]l?|exc?l?|including|excluding|with(out)?|before|after|ne
 # Whole values of a status or a type.
 SALE = (
     r"paid|shipped|partial(ly)? refunded|completed?|delivered( to \w+)?|fulfilled|succe\w+|"
-    r"approved|confirmed|processing|processed|settled|posted|invoiced|ok|closed won|won|active|"
+    r"approved|confirmed|processing|processed|settled|posted|invoiced|ok|closed won|won|"
     r"sale|sales receipt|order|invoice|purchase|charge|captured?|payment|abgeschlossen|bezahlt"
 )
 UNDONE = (
-    r"(payment |order )?(cancel+ed|voided|failed|declined|rejected)|storniert|annul[ea]\w{0,2}|"
-    r"cancelad[oa]|отменен|キャンセル|已取消|취소"
+    r"(payment |order )?(cancel+ed|voided|failed|declined|rejected|refused)|storniert|"
+    r"annul[ea]\w{0,2}|cancelad[oa]|отменен|キャンセル|已取消|취소"
 )
 PAID_BACK = r"(fully )?(refunded|returned)( to \w+)?|erstattet|reembolsad[oa]|rembourse"
-REFUND = r"(payment |sales? )?refund( receipt)?|chargeback|credit (note|memo)|gutschrift|返金|返品"
+REFUND = (
+    r"(payment |sales? |out )?refund( receipt)?|chargeback|credit ?(not[ae]|memo)|gutschrift|"
+    r"nota de credito|reembolso|devolu[cç](ion|ao)|возврат|返金|返品|반품"
+)
 # These are ordinary words too, and mean this only in a status or a type.
 ALSO_UNDONE = r"void|cancel|denied|draft|expired|deleted|reversed|(closed )?lost|authori[sz]ation"
 ALSO_REFUND = r"(sales? )?return|retoure|avoir"
-NO_TRADE = r"quote|estimate|payout|withdrawal|transfer|deposit|(\w+ )?fee"
-ANY_STATUS = "|".join([SALE, UNDONE, PAID_BACK, REFUND, ALSO_UNDONE, ALSO_REFUND, NO_TRADE])
-SIDES = r"debit|credit|[dc]r?|[sh]"
-NOBODY = r"0+|-1|9{4,}|guest|gast|anonym\w*|unknown|(walk.?in|cash)( sale| customer)?"
+NO_TRADE = r"quote|estimate|devis|angebot|payout|withdrawal|transfer|deposit|(\w+ )?fee"
+NO_SALE = "|".join([UNDONE, PAID_BACK, REFUND, ALSO_UNDONE, ALSO_REFUND, NO_TRADE])
+ANY_STATUS = f"{SALE}|{NO_SALE}"
+SIDES = r"debit|credit|[dc]r?|[sh]|in|out|收入|支出"
 
 
 @lru_cache(maxsize=2**14)

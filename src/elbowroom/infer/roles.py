@@ -110,7 +110,7 @@ def role(column: Column, degrees: bool, pivoted: bool) -> Role:
     if column.distinct == 1 and (column.numbers is None or column.filled == column.rows):
         return Role("unused", "the same in every row")
     if column.dated:
-        return Role("describe" if column.numbers is None else "unused", "dates")
+        return Role("describe", "dates")
     if column.numbers is None:
         return _as_text(column, "text")
     if column.is_named("index") or column.counting:

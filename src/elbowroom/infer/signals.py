@@ -45,7 +45,7 @@ class Signal(Enum):
 
     # What they paid.
     IN_ONE_CURRENCY = 8, "has every amount in one currency"
-    IS_WHOLE = 6, "is another amount with its tax, shipping and discounts"
+    IS_WHOLE = 6, "adds up from another amount and the taxes, fees or discounts"
     SUMS_LINES = 6, "is the sum of the order's lines"
     IS_PRODUCT = 6, "is a quantity times a price"
     UNIT_PRICE = 5, "the price does not grow with the quantity"
@@ -62,8 +62,9 @@ class Signal(Enum):
 
     # Which rows count. Each value of a short column is a candidate for leaving its rows out.
     UNDOES_NO_SALE = 3, "has negative amounts that undo no sale"
-    REPEATS_SALES = 3, "repeats the invoices and amounts of other rows"
+    REPEATS_SALES = 3, "repeats the amounts of other rows"
     IN_STATUS = 2, "stands in the order's status or the ledger's type"
+    IN_OTHER_STATUS = 2, "stands in a status that may be that of something else"
     WORD_FOR_NO_SALE = 2, "says that there was no sale"
     WORD_FOR_SALE = -2, "says that there was a sale"
     NETS_OFF = -12, "is already taken off by negative rows"

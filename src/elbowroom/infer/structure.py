@@ -80,5 +80,18 @@ class Structure:
         found += [key for key in finer if key in self.invoices]
         # Where each order is one line, its number never repeats.
         serial = [key for key in finer if key.unique and key.share(r"^\S*\d\S*$") > NEARLY_ALL]
-        found += [c for c in serial if not (c.email or c.is_named("index", "thing") or c.counting)]
+        found += [
+            c for c in serial if not (c.is_personal or c.is_named("index", "thing") or c.counting)
+        ]
+        # Without a number, one moment with one amount on several lines is an order.
+        moment = self.date(customer)
+        if (
+            not found
+            and moment
+            and moment.distinct > moment.days.distinct
+            and moment.determines(customer)
+        ):
+            found = (
+                [moment] if any(moment.determines(c) for c in self.measures if c.fractional) else []
+            )
         return max(found, key=lambda key: (key in self.orders, key in self.invoices), default=None)

@@ -12,11 +12,12 @@ from elbowroom.arrays import Array
 from elbowroom.data import layout
 from elbowroom.data.sifting import MOST_COLUMNS
 from elbowroom.errors import UserError
-from elbowroom.infer.column import MOST_GROUPS, TASTED, Column
+from elbowroom.infer.column import MOST_GROUPS, Column
 from elbowroom.infer.names import Name, is_named
 from elbowroom.infer.structure import Structure
 from elbowroom.read import dates, header
 from elbowroom.read.cells import mask
+from elbowroom.read.kinds import TASTED
 from elbowroom.read.names import by_place
 from elbowroom.read.numbers import is_number
 from elbowroom.read.source import Batch, Source

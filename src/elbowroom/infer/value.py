@@ -6,7 +6,6 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.infer.column import NEARLY_ALL, Column
-from elbowroom.infer.roles import is_rating
 
 LEAST_BLANK = 0.03  # of a pivot's cells; fewer are slips
 LEAST_PARTS = 3  # amounts side by side that are spending, whatever their names
@@ -20,7 +19,7 @@ TRIED_ROWS = 1000
 
 def _may_be_amount(column: Column) -> bool:
     values = column.figures
-    if not len(values) or is_rating(column) or column.is_named("not money", "not paid", "price"):
+    if not len(values) or column.is_small or column.is_named("not money", "not paid", "price"):
         return False
     return bool((values >= 0).mean() > 0.9 and values.max() > 1)
 

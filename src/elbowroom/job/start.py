@@ -13,7 +13,7 @@ from elbowroom.features import wording
 from elbowroom.features.encoder import Encoder
 from elbowroom.features.learning import learn, require_rows
 from elbowroom.infer import propose
-from elbowroom.infer.proposal import OpenQuestion, Proposal
+from elbowroom.infer.proposal import OpenQuestion, Proposal, Question
 from elbowroom.infer.survey import Survey, survey
 from elbowroom.infer.trial import load_with_missing_policy
 from elbowroom.job.advise import advise
@@ -25,6 +25,7 @@ from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
 from elbowroom.read.source import Source
 
+UNREADABLE = "the file cannot be read in this way"
 FIRST = Config(standardise=Standardise(transform="auto"))
 
 
@@ -77,8 +78,15 @@ class NewFile:
         results = [self._result(given | choice, work) for choice in question.choices]
         if isinstance(results[0], UserError) and not any(isinstance(r, str) for r in results):
             raise results[0]
-        said = [r if isinstance(r, str) else "the file cannot be read in this way" for r in results]
-        raise OpenQuestion(question, said)
+        distinct: dict[str, Overrides] = {}
+        for result, choice in zip(results, question.choices, strict=True):
+            distinct.setdefault(result if isinstance(result, str) else UNREADABLE, choice)
+        if len(results) > len(distinct) == 1:  # the choices make no difference
+            return self.settled(given | question.choices[0], work)
+        doubt = question.doubt
+        if self.propose(given | question.choices[0])[1].question:
+            doubt += " The figures assume the first choice of the next question."
+        raise OpenQuestion(Question(doubt, question.text, list(distinct.values())), list(distinct))
 
 
 def open_file(data: Data, given: Overrides, work: Workspace) -> NewFile:
