@@ -52,7 +52,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar="KEY=VALUE",
         help="set a key of params.yaml, such as data.id=Email",
     )
-    init.add_argument("--db", metavar="URL", help="a database, in place of --data")
+    init.add_argument(
+        "--db", metavar="URL", help="a database, in place of --data (default: $ELBOWROOM_DB)"
+    )
     init.add_argument("--sql", metavar="QUERY", help="what to read from it")
     score = command("score", "assign customers with the saved model", writes=True)
     score.add_argument("file", type=Path, metavar="FILE")
@@ -119,7 +121,15 @@ def main(argv: list[str] | None = None) -> int:
     try:
         _run(arguments)
     except UserError as error:
-        print(f"elbowroom: {error}", file=sys.stderr)
+        from elbowroom.environment import for_a_log
+
+        # `init` runs before there is a project, and its choices must be read whole.
+        said = (
+            str(error)
+            if arguments.command == "init"
+            else for_a_log(str(error), Path("params.yaml"))
+        )
+        print(f"elbowroom: {said}", file=sys.stderr)
         return 1
     except BrokenPipeError:  # as under `| head`
         print("elbowroom: stopped, because its output was closed.", file=sys.stderr)

@@ -1,6 +1,7 @@
 """What the environment and the terminal have to say about where and how a job runs."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ from elbowroom.parallel.workspace import Workspace
 T = TypeVar("T")
 
 MOST_THREADS = 1024
+QUOTE = r"""(?<!\w)'([^'\\]|\\.)*'|"[^"]*'[^"]*\""""  # as `errors.quoted` writes one
 PATIENCE = 1.0  # seconds before a progress bar appears
 
 
@@ -29,6 +31,19 @@ def set_threads() -> None:
 def is_ci() -> bool:
     """GitHub, GitLab and most other services set CI."""
     return bool(os.environ.get("CI"))
+
+
+def for_a_log(message: str, public: Path) -> str:
+    """In CI, the message without what it quotes, unless that stands in a file that is in git."""
+    if not is_ci():
+        return message
+    known = public.read_text("utf-8", "replace") if public.exists() else ""
+
+    def hidden(quote: re.Match[str]) -> str:
+        is_known = re.search(rf"[\s\[{{'\"]{re.escape(quote[0][1:-1])}[\s\]}},:'\"]", known)
+        return quote[0] if is_known and re.search(r"[^\W\d]", quote[0]) else "(hidden in CI)"
+
+    return re.sub(QUOTE, hidden, message)
 
 
 def scheduler() -> str:

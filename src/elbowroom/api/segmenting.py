@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from elbowroom.api import tables
 from elbowroom.api.result import Result
 from elbowroom.config import Data
+from elbowroom.data.books import Reason
 from elbowroom.errors import UserError
 from elbowroom.evidence.evaluation import evaluate
 from elbowroom.evidence.summary import summarise
@@ -75,9 +76,11 @@ def segment(table: Any, *, quiet: bool = False, **given: Any) -> Result:
             print(proposal)
         begun = start.start(file.source, config, overrides, work)
         if quiet:
-            for notice in proposal.notices:
-                if notice.kind == "warning":
-                    warnings.warn(f"{notice.text} {notice.remedy}", stacklevel=2)
+            notices = [*proposal.notices, *begun.dataset.notices]
+            if "data.lines.skip" not in overrides:
+                notices += begun.dataset.books.losses(Reason.SKIPPED)
+            for notice in (notice for notice in notices if notice.kind == "warning"):
+                warnings.warn(f"{notice.text} {notice.remedy}", stacklevel=2)
         else:
             print("", begun, sep="\n")
         labels = work.folder()

@@ -29,22 +29,42 @@ def plainly(value: Any) -> Any:
     return value
 
 
+def _for_arrow(column: pd.Series) -> pd.Series:
+    """Arrow refuses a column that mixes types. As text, it is read as a CSV file would be."""
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    is_object = pd.api.types.is_object_dtype(column) or isinstance(column.dtype, pd.IntervalDtype)
+    if not is_object or pd.api.types.infer_dtype(column) in ("string", "bytes", "decimal"):
+        return column
+    return column.astype(object).map(str, na_action="ignore").astype("string")
+
+
 def _from_pandas(frame: pd.DataFrame) -> pa.Table:
-    frame = frame.set_axis(distinct([_heading(name) for name in frame.columns]), axis=1)
-    for place, kind in enumerate(frame.dtypes):
-        column = frame.iloc[:, place]
-        # Arrow refuses a column that mixes numbers and text; a CSV file would not.
-        if isinstance(kind, pd.SparseDtype):
-            frame.isetitem(place, column.sparse.to_dense())
-        elif isinstance(kind, pd.CategoricalDtype) and isinstance(
-            kind.categories, pd.IntervalIndex
-        ):
-            frame.isetitem(place, column.cat.rename_categories(str).array)
-        elif isinstance(kind, pd.IntervalDtype) or pd.api.types.infer_dtype(column).startswith(
-            "mixed"
-        ):
-            frame.isetitem(place, column.astype("str").array)
-    return pa.Table.from_pandas(frame, preserve_index=has_own_index(frame))
+    headings = [_heading(name) for name in frame.columns]
+    are_distinct = len(set(headings)) == len(headings)
+    frame = frame.set_axis(headings if are_distinct else distinct(headings), axis=1)
+    for place in range(frame.shape[1]):
+        frame.isetitem(place, _for_arrow(frame.iloc[:, place]).array)
+    if keeps_index := has_own_index(frame):
+        levels = frame.index.to_frame(index=False).items()
+        arrays = [_for_arrow(level) for _, level in levels]
+        frame.index = pd.MultiIndex.from_arrays(arrays, names=frame.index.names)
+    return pa.Table.from_pandas(frame, preserve_index=keeps_index)
+
+
+def _from_polars(frame: Any) -> pa.Table:
+    """Arrow lacks some of Polars' types, and would take an object for its address in memory."""
+    import polars as pl
+
+    texts = [
+        pl.Series(name, [None if cell is None else str(cell) for cell in frame[name]], pl.String)
+        for name, kind in frame.schema.items()
+        if kind == pl.Object
+    ]
+    others = pl.col(pl.Categorical, pl.Enum, pl.Int128, pl.UInt128).cast(pl.String)
+    return pa.table(frame.with_columns(*texts, others))
 
 
 def has_own_index(frame: pd.DataFrame) -> bool:
@@ -64,6 +84,8 @@ def kept(table: Any) -> pa.Table | Path:
         table = table.to_frame()
     if isinstance(table, pd.DataFrame):
         return _from_pandas(table)
+    if type(table).__module__.startswith("polars") and hasattr(table, "get_columns"):
+        return _from_polars(table)
     if hasattr(table, "__arrow_c_stream__") or isinstance(table, pa.RecordBatch):
         return pa.table(table)
     raise UserError(

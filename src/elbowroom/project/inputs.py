@@ -1,5 +1,6 @@
 """The folder data/raw, which DVC hashes whole, since dvc.yaml cannot list the side tables."""
 
+import re
 from pathlib import Path
 
 from elbowroom.config import Data
@@ -8,11 +9,13 @@ from elbowroom.project.paths import Project
 from elbowroom.storage import unix_line_ends
 
 IN_GIT = (".dvc", ".md")
-IGNORED = (".", "~$", "Thumbs.db", "desktop.ini")  # how the names begin; see .dvcignore
+IGNORED = r"\..*|~\$.*|Thumbs\.db|desktop\.ini|.*\.csv-.{8}"  # see .dvcignore
 
 
 def _is_stray(path: Path, data: Data) -> bool:
-    known = path.suffix in IN_GIT or path.name.startswith(IGNORED) or Path(f"{path}.dvc").exists()
+    known = (
+        path.suffix in IN_GIT or re.fullmatch(IGNORED, path.name) or Path(f"{path}.dvc").exists()
+    )
     return not known and not any(
         Path(own).is_relative_to(path) for own in [*data.inputs, *data.public]
     )

@@ -9,6 +9,7 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from elbowroom import __version__
+from elbowroom.storage import write_text
 
 SOURCE = (
     "# Where elbowroom comes from. For CI this must be a git URL, or a wheel in this repository."
@@ -49,3 +50,10 @@ def text(root: Path, before: str = "") -> str:
     own = [line for line in before.splitlines() if line not in (SOURCE, VERSIONS)]
     lines += [line for line in own if _package(line) not in ("elbowroom", *names)]
     return "\n".join(lines) + "\n"
+
+
+def add(root: Path, packages: list[str]) -> None:
+    """Pin further packages at their installed versions."""
+    path = root / "requirements.txt"
+    pins = "".join(f"{name}=={metadata.version(name)}\n" for name in packages)
+    write_text(path, path.read_text("utf-8") + pins)

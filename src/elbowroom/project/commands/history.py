@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from elbowroom import environment
 from elbowroom.data.export import export
 from elbowroom.display import number, table
 from elbowroom.history.changes import title
@@ -24,7 +25,10 @@ def run(arguments: argparse.Namespace) -> None:
         export(out, history.batches(data, arguments.every, work))
 
     titles = [title(model.numbers[place], model.names[place]) for place in model.order]
-    for heading, totals in ("customers", history.sizes), ("value", history.values):
+    tables = {"customers": history.sizes}
+    if model.lines and model.lines.amount and not environment.is_ci():
+        tables["value"] = history.values
+    for heading, totals in tables.items():
         rows = [
             [f"{date_of(window.last)}{' *' if history.is_unlike(window) else ''}"]
             + [number(float(total)) for total in figures[model.order]]

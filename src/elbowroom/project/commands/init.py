@@ -66,10 +66,11 @@ def _adopt(data: Data, given: Overrides, project: Project) -> Config:
 
 def run(arguments: argparse.Namespace) -> None:
     given = reading_options(arguments) | Overrides.from_options(arguments.set)
-    folder, url = arguments.folder, arguments.db
+    folder = arguments.folder
     file = Path(given.applied(Config()).data.path) if "data.path" in given else arguments.data
-    if bool(url) != bool(arguments.sql) or (url and file):
-        raise UserError("Give either --data, or both --db and --sql.")
+    if (arguments.db and not arguments.sql) or (arguments.sql and file):
+        raise UserError("Give either --data, or --sql with its database.")
+    url = warehouse.url_of(arguments.db) if arguments.sql else None
     with scaffold.new_folder(folder, file, example=not (file or url)) as project:
         if url:
             file = warehouse.snapshot(project, url, arguments.sql)

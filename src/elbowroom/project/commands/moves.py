@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 from msgspec.structs import replace
 
+from elbowroom import environment
 from elbowroom.data.export import export
 from elbowroom.data.lines.window import other_length
 from elbowroom.display import number, table
@@ -78,7 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
             batches = chain([pa.RecordBatch.from_pylist([], reader.schema)], reader)
             export(out, (_with_names(batch, pinned, bool(dataset.value)) for batch in batches))
     unlike = other_length(model.learned.days, old.learned.days)
-    shown = replace(found, at_risk=None) if unlike else found
+    shown = replace(found, at_risk=None) if unlike or environment.is_ci() else found
     print(_shown(shown, pinned, model.numbers), *unlike, sep="\n")
     if not found.in_both:
         print("Warning: the two runs share no id. Check that the ids are spelled as before.")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from elbowroom import environment
 from elbowroom.config import Config
 from elbowroom.data.export import export
 from elbowroom.errors import counted
@@ -31,5 +32,6 @@ def run(arguments: argparse.Namespace) -> None:
         export(out, crm.full(scores, model, dataset, date.today()) if arguments.full else scores)
         drift = score.drift_of(model, dataset, work)
     print(f"Scored {counted(dataset.rows, 'customer')} into {out}.")
-    for said in filter(None, [dataset.books, *dataset.notices, drift, version.mismatch(project)]):
+    books = dataset.books.without_amounts() if environment.is_ci() else dataset.books
+    for said in filter(None, [books, *dataset.notices, drift, version.mismatch(project)]):
         print(said)

@@ -90,6 +90,8 @@ def run(arguments: argparse.Namespace) -> None:
             f"{listed(edited)} would be rewritten, with changes that no commit holds. "
             "Commit them or undo them, and run this again."
         )
+    if (local := project.root / ".dvc/config.local").exists():
+        local.chmod(0o600)  # it may hold a password
     example = data.path in scaffold.EXAMPLE
     params.add_new_keys(project.params, scaffold.render("params.yaml.j2"))
     pins = project.root / REQUIREMENTS

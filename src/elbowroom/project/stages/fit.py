@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
+from elbowroom import environment
 from elbowroom.config import Config
 from elbowroom.display import percent
 from elbowroom.errors import counted
@@ -50,5 +53,7 @@ def run(config: Config, project: Project, work: Workspace) -> None:
     print(f"{counted(model.k, 'segment')}: SSE {best.sse:,.3f}, {explained}.")
     if not best.converged:
         print("The run stopped at search.max_iter before it converged. Raise that limit.")
-    if fitted.changes:
-        print(*fitted.changes.sentences(), sep="\n")
+    if changes := fitted.changes:
+        if changes.movements and environment.is_ci():  # the value lost may be one customer's
+            changes = replace(changes, movements=replace(changes.movements, at_risk=None))
+        print(*changes.sentences(), sep="\n")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from elbowroom import environment
 from elbowroom.config import Config
 from elbowroom.data.loading import load, open_table
 from elbowroom.errors import UserError, counted
@@ -27,7 +28,8 @@ def run(config: Config, project: Project, work: Workspace) -> None:
             raise
         raise UserError(f"{error}\n{KEEP_EDITS.format(data.path)}") from None
     print(f"Loaded {counted(len(dataset.features), 'feature')} from {dataset.source}.")
-    print(dataset.books, *dataset.notices, sep="\n")
+    books = dataset.books.without_amounts() if environment.is_ci() else dataset.books
+    print(books, *dataset.notices, sep="\n")
     for notice in inputs.settle(project, data):
         print(notice)
     if dataset.books.left_out:
