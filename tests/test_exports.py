@@ -235,7 +235,7 @@ def test_ids_written_as_floats_or_as_nothing(project):
     text = "Who,Amount\n" + "".join(f"{who},1\n" for who in ids)
     found = project.load(text, id="Who", features=[], lines={"amount": "Amount"})
     assert found.monetary.to_dict() == {"1000": 2, "7": 2, "1.10": 1}
-    with pytest.raises(UserError, match="row 2.*spreadsheet has rounded"):
+    with pytest.raises(UserError, match="row 2.*has rounded"):
         project.load(text.replace("1000,", "1.23457E+11,"))
 
 

@@ -233,7 +233,7 @@ def test_folder_of_parquet_files_that_differ_in_order_and_type(project):
     table[2:].iloc[:, ::-1].astype({"Fresh": int, "Milk": str}).to_parquet(folder / "c.parquet")
     (folder / "_SUCCESS").touch()
     assert project.load(None, "parts", **COLUMNS).equals(EXPECTED)
-    table[1:2].to_parquet(folder / "d.parquet")
+    table[1:2].assign(Fresh=1).to_parquet(folder / "d.parquet")
     with pytest.raises(UserError, match=r"row 2 of parts.a.parquet and row 1 of parts.d.parquet"):
         project.load(None, "parts", **COLUMNS)
 

@@ -164,7 +164,7 @@ def test_matching_is_one_to_one_and_needs_half():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "newer"),
+        ({"format": 99}, "newer"),
         ({"names": 3}, "damaged"),
         ({"next_number": 4}, "damaged"),
         ({"list_digest": "0"}, "dvc pull"),

@@ -128,7 +128,7 @@ def test_drift_is_quiet_on_samples_of_the_training_data(project, values):
         (lambda text: text[:500], "is damaged"),
         (lambda text: "[]", "is damaged"),
         (lambda text: text.replace('"numbers": [', '"numbers": [9,'), "is damaged"),
-        (lambda text: json.dumps(json.loads(text) | {"format": 3}), "newer elbowroom"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 99}), "newer elbowroom"),
     ],
 )
 def test_damaged_and_newer_models(trained, damage, message):

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import sys
 import tempfile
 
@@ -60,10 +61,12 @@ def test_a_frames_own_index_is_the_id(rows):
     assert found.score(table).id.tolist() == table.index.tolist()
 
 
-def test_rows_that_stand_twice_are_no_invoice_lines():
+def test_rows_that_stand_twice_count_once(capsys):
     table = wholesale(ids=True)
-    with pytest.raises(elbowroom.UserError, match="'C0000' is repeated"):
-        elbowroom.segment(pd.concat([table, table[:99]], ignore_index=True), **QUICK)
+    twice = pd.concat([table, table[:99]], ignore_index=True)
+    found = elbowroom.segment(twice, **QUICK | {"quiet": False})
+    assert found.assignments.equals(elbowroom.segment(table, **QUICK).assignments)
+    assert re.search("left out: repeated row +99", capsys.readouterr().out)
 
 
 def test_given_choices_overrule_the_proposal():
