@@ -1,4 +1,4 @@
-"""A project that version 0.1.0 made and pinned, before and after `elbowroom upgrade`."""
+"""Projects that versions 0.1.0 and 0.2.0 made and pinned, before and after `elbowroom upgrade`."""
 
 import shutil
 
@@ -12,16 +12,16 @@ from elbowroom.project import baseline, params
 from elbowroom.project.paths import Project as Paths
 from elbowroom.project.results import open_dataset
 
-MADE = DATA / "projects-0.1.0"
+MADE = [f"{version}/{rows}" for version in ("0.1.0", "0.2.0") for rows in ("customers", "lines")]
 
 
-@pytest.fixture(params=["customers", "lines"])
+@pytest.fixture(params=MADE)
 def old(request, tmp_path):
     """As it was left, but for git's own files."""
-    shutil.unpack_archive(MADE / f"{request.param}.tar.xz", tmp_path / "p", filter="data")
+    shutil.unpack_archive(DATA / f"projects-{request.param}.tar.xz", tmp_path / "p", filter="data")
     project = Project(tmp_path / "p")
     project.shell("bash", "-euc", "git init; git add --all; git commit -m 'As it was'")
-    project.scored = (MADE / f"{request.param}-scored.csv").read_bytes()
+    project.scored = (DATA / f"projects-{request.param}-scored.csv").read_bytes()
     return project
 
 
@@ -49,7 +49,7 @@ def test_scores_segments_and_names_survive(old):
     assert "input.csv\n" not in old.shell("git", "status", "--porcelain", "-uall")
 
 
-@pytest.mark.parametrize("old", ["customers"], indirect=True)
+@pytest.mark.parametrize("old", ["0.1.0/customers"], indirect=True)
 def test_own_additions_stay_and_uncommitted_ones_stop_it(old):
     additions = {
         "dvc.yaml": "  send:\n    cmd: echo sent\n",
@@ -73,7 +73,7 @@ def test_own_additions_stay_and_uncommitted_ones_stop_it(old):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("old", ["lines"], indirect=True)
+@pytest.mark.parametrize("old", ["0.1.0/lines"], indirect=True)
 def test_a_refund_is_still_a_visit_for_the_old_baseline(old):
     """Else the new way of counting would show as a change in the customers' behaviour."""
     assert "a refund is no visit" in old.shell("elbowroom", "upgrade")
