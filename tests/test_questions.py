@@ -132,7 +132,7 @@ def test_a_column_of_words_never_changes_the_total_without_a_question(project, n
 
 @pytest.mark.parametrize(
     ("name", "values"),
-    [("Trip", ["Single", "Return"]), ("State", ["Iowa", "Ohio"]), ("Funding", ["debit", "credit"])],
+    [("Type", ["Single", "Return"]), ("State", ["Iowa", "Ohio"]), ("Funding", ["debit", "credit"])],
 )
 def test_ordinary_words_raise_no_question(project, name, values):
     lines = payments()
@@ -236,6 +236,31 @@ def test_tax_and_discount_explain_a_gap_and_nothing_else_does(project):
     with_tax = project.adopt(export.assign(VAT=off))
     assert with_tax.monetary.to_dict() == spent(export, "Gross")
     assert project.answer(export, total(lines)).monetary.to_dict() == spent(lines)
+
+
+def test_a_price_beside_litres_and_a_value_beside_a_charge_are_questions(project):
+    lines = payments()
+    litres = 20 + lines.index % 37 * 1.25
+    fuel = lines.drop(columns="Amount").assign(Litres=litres, Price=1.5 + lines.index % 9 / 100)
+    paid = lines.assign(Amount=fuel.Litres * fuel.Price)
+    assert project.answer(fuel, total(paid)).monetary.to_dict() == spent(paid)
+    parcels = lines.rename(columns={"Amount": "Shipping Charge"}).assign(DeclaredValue=litres * 9)
+    assert project.answer(parcels, total(lines)).monetary.to_dict() == spent(lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "other"),
+    [
+        ("Nature", "Facture", "Proforma"),
+        ("Anulada", "No", "Sí"),
+        ("failure_code", None, "no_funds"),
+    ],
+)
+def test_a_column_that_may_mark_no_sale_is_a_question(project, name, usual, other):
+    lines = payments()
+    rare = lines.index % 9 == 0
+    export = lines.assign(**{name: np.where(rare, other, usual)})
+    assert project.answer(export, total(lines[~rare])).monetary.to_dict() == spent(lines[~rare])
 
 
 def test_sales_without_a_customer_are_named(project):

@@ -76,7 +76,9 @@ def _evidence(amount: Amount, money: Money) -> dict[Signal, object]:
     grows = [growth(column, quantity)[0] > GROWING for quantity in counts]
     is_price = any(_is_unit_price(column, quantity, money) for quantity in counts)
     is_price = column in money.products.values() or (is_price and not column.is_named("money"))
-    is_alone = [c for c in money.columns if not c.is_named("not paid")] == [column]
+    is_alone = money.columns == [column] and not column.is_named("not paid")
+    # A value may be that of the parcel or the house.
+    is_vague = column.is_named("value") and not column.is_named("spending")
     is_plain = not (amount.discount or amount.refunded)
     return {
         Signal.IN_ONE_CURRENCY: amount in dict(money.conversions.values()),
@@ -88,7 +90,7 @@ def _evidence(amount: Amount, money: Money) -> dict[Signal, object]:
         and amount.refunded
         and abs(amount.refunded.sum) < column.sum / 3,
         Signal.ONLY_MONEY: is_single and is_alone and column.fractional and all(grows),
-        Signal.NAMED_PAID: is_single and column.is_named("amount"),
+        Signal.NAMED_PAID: is_single and column.is_named("amount") and not is_vague,
         Signal.NAMED_PRICE: column.is_named("price") and not column.is_named("amount"),
         Signal.NAMED_NOT_PAID: column.is_named("not paid"),
         Signal.IGNORES_DISCOUNT: not is_single and is_plain and money.less_discounts(amount),

@@ -62,7 +62,8 @@ class Entries:
         if column.is_named("vague status"):  # a State is as often a place, and a Type a product's
             sides = len(column.matching(names.SIDES)) == column.distinct
             return sides or bool(column.matching(names.ANY_STATUS))
-        return column.is_named("status") and not column.is_named("other status")
+        is_named = column.is_named("status") and not column.is_named("other status")
+        return is_named or bool(column.matching(names.A_SALE))
 
     @cached_property
     def _sales(self) -> list[Array]:
@@ -123,7 +124,8 @@ class Entries:
         is_refund = column.is_named("refund flag")
         evidence = {
             Signal.IN_STATUS: True,
-            Signal.WORD_FOR_NO_SALE: not (is_refund or self.customer.determines(column)),
+            Signal.WORD_FOR_NO_SALE: column.is_named("cancelled", "paid")
+            and not self.customer.determines(column),
             Signal.NETS_OFF: is_taken_off or undone > 1 / 2,
         }
         treatments = (Treatment.SUBTRACT, Treatment.SKIP) if is_refund else (Treatment.SKIP,)
@@ -131,11 +133,15 @@ class Entries:
 
     def candidates(self, column: Column) -> list[Scored[Value]]:
         """The column's values, the rarest first."""
-        if column.is_named("cancelled") and column.dated:
-            return [self._flag(column, ANY_VALUE)]
-        if column.is_named("cancelled", "paid", "refund flag") and column.distinct <= 2:
+        if column.is_named("cancelled", "paid", "refund flag", "undoing"):
             marks = [*NO, "0"] if column.is_named("paid") else [*YES, "1", "x"]
-            return [self._flag(column, level) for level in column.matching("|".join(marks))]
+            if column.distinct <= 2 and (
+                found := column.matching("|".join(map(names.words, marks)))
+            ):
+                return [self._flag(column, level) for level in found]
+            is_seldom = 0 < column.filled < column.rows / 2 and column.numbers is None
+            if is_seldom and not column.is_named("paid"):
+                return [self._flag(column, ANY_VALUE)]
         if not 1 < column.distinct <= MOST_GROUPS or column.dated or column.is_personal:
             return []
         is_status = self._is_status(column)

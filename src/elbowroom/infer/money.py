@@ -74,6 +74,11 @@ class Money:
         counts = [column for column in measures if arithmetic.is_quantity(column)]
         self.quantities = [column for column in counts if column.is_named("quantity")] or counts
         self.columns = [c for c in measures if c not in counts and _may_be_money(c, customer)]
+        if not counts and any(column.is_named("price") for column in measures):
+            # Litres or kilos may be what the price is for.
+            self.quantities = [
+                c for c in self.columns if not c.is_named("amount", "price", "not paid")
+            ]
         # A line without an order's number is an order of its own.
         own = -1 - np.arange(customer.rows)
         codes = np.where(self.order.codes >= 0, self.order.codes, own) if self.order else own
@@ -122,7 +127,8 @@ class Money:
             if debit.sum > abs(credit.sum) and _takes_off(credit, debit):
                 found.append(Amount((debit,), refunded=credit))
         prices = [c for c in payable if c.is_named("price") or not c.is_named("amount", "not paid")]
-        for factors in product(self.quantities[:2], [c for c in prices if c not in self.products]):
+        prices = [c for c in prices if c not in self.products and c not in self.quantities]
+        for factors in product(self.quantities[:2], prices):
             found += [Amount(factors), *self.less_discounts(Amount(factors))]
         return found
 

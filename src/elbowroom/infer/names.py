@@ -10,7 +10,7 @@ Name = Literal[
     "quantity", "price", "addition", "deduction", "refunded", "not paid", "category",
     "own date", "other date", "status", "vague status", "other status", "cancelled", "paid",
     "converted", "measure", "spending", "money", "not money", "birth", "age", "count", "last date",
-    "person", "plain status", "refund flag",
+    "person", "plain status", "refund flag", "value", "undoing",
 ]  # fmt: skip
 
 _KEY = (
@@ -118,6 +118,8 @@ _PATTERNS: dict[Name, str] = {
         r"life ?time|orders?|purchase|trans\w*|paid|net|gross|grand|usd|eur|gbp|\d|\W)){1,16}$"
     ),
     "money": _MONEY,
+    "value": r"value",
+    "undoing": r"cancel|fail|delet|\bvoid|storn|ann?ul",
     "not money": (
         r"\b(age|years?|days?|months?|num|no|n|qty|count|ct|rate|trx|avg|mean|max|min|mins|per|"
         r"[mgk]b|sms|last|first|chng)\b|income|salary|score|rating|recency|freq|tenure|limit|"
@@ -133,10 +135,11 @@ _PATTERNS: dict[Name, str] = {
 _QUALIFIER = r"\b(in[ck]l?|exc?l?|including|excluding|with(out)?|before|after|net of)\b.*"
 
 # Whole values of a status or a type.
+A_SALE = r"sale|sales receipt|invoice|purchase|rechnung|verkauf|factur[ae]|vent[ae]|satıs|продажа"
 SALE = (
     r"paid|shipped|partial(ly)? refunded|completed?|delivered( to \w+)?|fulfilled|succe\w+|"
     r"approved|confirmed|processing|processed|settled|posted|invoiced|ok|closed won|won|"
-    r"sale|sales receipt|order|invoice|purchase|charge|captured?|payment|abgeschlossen|bezahlt"
+    rf"order|charge|captured?|payment|abgeschlossen|bezahlt|{A_SALE}"
 )
 UNDONE = (
     r"(payment |order )?(cancel+ed|voided|failed|declined|rejected|refused)|storniert|"
@@ -152,7 +155,7 @@ ALSO_UNDONE = r"void|cancel|denied|draft|expired|deleted|reversed|(closed )?lost
 ALSO_REFUND = r"(sales? )?return|retoure|avoir"
 NO_TRADE = r"quote|estimate|devis|angebot|payout|withdrawal|transfer|deposit|(\w+ )?fee"
 NO_SALE = "|".join([UNDONE, PAID_BACK, REFUND, ALSO_UNDONE, ALSO_REFUND, NO_TRADE])
-ANY_STATUS = f"{SALE}|{NO_SALE}"
+ANY_STATUS = "|".join([SALE, UNDONE, PAID_BACK, REFUND])
 SIDES = r"debit|credit|[dc]r?|[sh]|in|out|收入|支出"
 
 

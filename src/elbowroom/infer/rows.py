@@ -106,7 +106,7 @@ def _choices(entries: Entries, sure: Rule, doubtful: list[Value]) -> list[Rule]:
     distinct: dict[int, Rule] = {}
     for rule in rules:
         housed = [replace(rule, house_account=True)] if _has_crowd(rule, entries) else []
-        for each in (each for each in [rule, *housed] if each.counted(entries).any()):
+        for each in (each for each in [rule, *housed] if each.counted(entries).sum() > 0):
             distinct.setdefault(hash(each.counted(entries).tobytes()), each)
     first = list(distinct.values())[: 2 * MOST_CHOICES] or [Rule()]
     return sorted(first, key=lambda rule: _failed_check(rule, entries) is not None)
