@@ -36,7 +36,7 @@ EMPTIES = [
 ]
 LEVELS = ["İş", "Café crème", "Straße", "Москва", "NA", "7", "o'clock {0}"]
 NUMBERS = ["{}", " {} ", "{:,.2f}", "${:,.2f}", "{:.0f}+", "({})", "{}-", "−{}", "{:e}", "<{:.0f}"]
-DATES = ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT22:30:00-05:00", "%Y-%m"]
+DATES = ["%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT22:30:00-05:00", "%Y-%m", "%Y/%m/%d", "%Y%m%d"]
 
 
 def decomposed(text):
@@ -126,6 +126,16 @@ def test_decimal_commas_as_text_and_as_numbers(dialect, tmp_path):
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("form", ["%d.%m.%Y", "%m/%d/%Y %H:%M", None])
+def test_the_sql_reads_dates_as_training_did(dialect, form):
+    lines = orders()
+    days = (
+        lines.Date.dt.strftime(form) if form else (lines.Date - pd.Timestamp("1899-12-30")).dt.days
+    )
+    alike(elbowroom.segment(lines.assign(Date=days), **QUICK), lines.assign(Date=days), dialect)
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
 def test_the_sql_places_nobody_in_another_currency_or_with_an_unreadable_date(dialect):
     lines = orders().assign(Currency="EUR", Date=lambda own: own.Date.astype(str))
     found = elbowroom.segment(lines, **QUICK)
@@ -165,11 +175,21 @@ def test_one_mistyped_date_moves_nobody_else(project, shift):
     assert project.customers.books.period == period
 
 
-def test_the_first_day_after_a_holiday_is_no_stray(project):
+@pytest.mark.parametrize(("closed", "reopened"), [(14, 1), (100, 3)])
+def test_the_first_days_after_a_holiday_or_a_winter_are_no_strays(project, closed, reopened):
     lines = orders(count=2000, customers=200)
-    last = lines.Date == lines.Date.max()
-    lines.loc[last, "Date"] += pd.Timedelta(days=14)
-    assert (project.adopt(lines).recency == 0).sum() == lines.Customer[last].nunique()
+    after = lines.Date > lines.Date.max() - pd.Timedelta(days=reopened)
+    lines.loc[after, "Date"] += pd.Timedelta(days=closed)
+    project.adopt(lines)
+    assert project.customers.books.period[1] == lines.Date.max().date()
+
+
+def test_a_slip_strays_in_a_seasonal_shop_too(project):
+    lines = orders()
+    lines.loc[:400, "Date"] -= pd.Timedelta(days=250)
+    slip = lines[-1:].assign(Date=lambda own: own.Date + pd.Timedelta(days=60), Order=1)
+    project.adopt(pd.concat([lines, slip]))
+    assert project.customers.books.period[1] == lines.Date.max().date()
 
 
 def test_placeholder_dates_are_empty_cells(project):

@@ -260,7 +260,7 @@ def test_a_missing_driver_and_an_unreachable_database(tmp_path):
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         said = init(f"postgresql://ann:hunter2@127.0.0.1:{ours.getsockname()[1]}/shop")
-    assert "Check that the database is reachable" in said and "hunter2" not in said
+    assert "that the database is reachable" in said and "hunter2" not in said
     assert not list(tmp_path.iterdir())
 
 

@@ -67,12 +67,12 @@ def _allowed(kind: inspect.Type) -> str:
 
 
 def _as_meant(value: Any, kind: inspect.Type, name: str) -> Any:
-    """People write 2024 for a column's name, and one name for a list of one."""
+    """People write 2024 for a column's name, true for a value, and one name for a list of one."""
     match _bare(kind):
         case inspect.StructType(cls=section) if value is not None or kind is _bare(kind):
             return from_user(value, section, name)
-        case inspect.StrType() if type(value) is int:
-            return str(value)
+        case inspect.StrType() if isinstance(value, int):
+            return str(value).lower()
         case inspect.DateType() if isinstance(value, date):
             return value.isoformat()[:10]
         case inspect.ListType(item_type=item):

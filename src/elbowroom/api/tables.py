@@ -33,7 +33,7 @@ def _for_arrow(column: pd.Series) -> pd.Series:
     """Arrow refuses a column that mixes types. As text, it is read as a CSV file would be."""
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_complex_dtype(column):
         column = column.astype(object)
     is_object = pd.api.types.is_object_dtype(column) or isinstance(column.dtype, pd.IntervalDtype)
     if not is_object or pd.api.types.infer_dtype(column) in ("string", "bytes", "decimal"):

@@ -13,9 +13,10 @@ from elbowroom.read.dates import date_of, day_of, is_real_sql
 LINES_BY_DAY = "lines_by_day"
 FEW = 0.02  # of the lines, that may stray at either end
 LEAST_LINES = 10  # among which one may stray
-LEAST_GAP = 7  # days, which any shop may be closed for
-WIDER = 3  # times any gap among the other dates
-THINNER = 20  # lines that the gap would hold at the usual rate, for each line beyond it
+WEEK = 7  # days, which any shop may be closed for
+THINNER = 20  # lines that a gap would hold at the usual rate, for each line of a lone day beyond it
+FAR = 180  # days, beyond which dates stray even if they lie close together
+WIDER = 3  # times any gap among the other dates, for a gap to be far
 
 
 @dataclass(frozen=True)
@@ -39,29 +40,31 @@ class Period:
 def span_sql(lines_by_day: str) -> str:
     """The `earliest` and `latest` day of a table of `day` and `n`, its number of lines.
 
-    The period ends at a gap that is wide beside the others, and has few lines beyond it.
+    Among the first and last few lines, a day strays if it stands alone where the others lie thick,
+    or beyond a far gap. A run of days after a holiday or a winter is business as usual.
     """
-    few = f"greatest(1, {FEW} * sum(n) OVER ())"
-    inner = "up_to > few AND from_on > few"
-    first, last = (f"{end}(CASE WHEN {inner} THEN day END) OVER ()" for end in ("min", "max"))
-
-    def is_cut(gap: str, beyond: str) -> str:
-        is_wide = f"{gap} > {LEAST_GAP} AND {gap} > {WIDER} * coalesce(widest, 0)"
-        is_thin = f"{beyond} <= few AND {gap} * total > {THINNER} * {beyond} * days"
-        return f"total >= {LEAST_LINES} AND {is_wide} AND {is_thin}"
-
-    return f"""SELECT
-            coalesce(max(CASE WHEN {is_cut("ahead", "up_to")} THEN day + ahead END), min(day))
-                AS earliest,
-            coalesce(min(CASE WHEN {is_cut("behind", "from_on")} THEN day - behind END), max(day))
-                AS latest
-        FROM (SELECT *, {last} - {first} + 1 AS days,
-                max(CASE WHEN {inner} AND up_to - n > few THEN behind END) OVER () AS widest
-            FROM (SELECT day, n, {few} AS few, sum(n) OVER () AS total,
-                    day - lag(day) OVER (ORDER BY day) AS behind,
-                    lead(day) OVER (ORDER BY day) - day AS ahead,
-                    sum(n) OVER (ORDER BY day) AS up_to, sum(n) OVER (ORDER BY day DESC) AS from_on
-                FROM {lines_by_day} WHERE {is_real_sql("day")}) AS ranked) AS gaps"""
+    gaps = f"""SELECT day, n, sum(n) OVER () AS total, greatest(1, {FEW} * sum(n) OVER ()) AS few,
+            day - lag(day) OVER (ORDER BY day) AS behind,
+            lead(day) OVER (ORDER BY day) - day AS ahead,
+            sum(n) OVER (ORDER BY day) AS up_to, sum(n) OVER (ORDER BY day DESC) AS from_on
+        FROM {lines_by_day} WHERE {is_real_sql("day")}"""
+    # Dates that are months lie a month apart, and an off-season makes no shop less busy.
+    measured = f"""SELECT *, greatest({WEEK}, 2 * min(behind) OVER ()) AS usual,
+            least(coalesce(behind, ahead), coalesce(ahead, behind)) AS nearest,
+            greatest({FAR}, {WIDER} * coalesce(
+                max(CASE WHEN up_to - n > few AND from_on > few THEN behind END) OVER (), 0)) AS far
+        FROM ({gaps}) AS gaps"""
+    open_days = "sum(least(coalesce(behind, 1), usual)) OVER ()"
+    is_lone = f"nearest > usual AND nearest * total > {THINNER} * (n - 0.5) * {open_days}"
+    late, early = (
+        f"max(CASE WHEN {gap} > far AND {beyond} <= few THEN 1 ELSE 0 END) OVER (ORDER BY {order})"
+        for gap, beyond, order in (("behind", "from_on", "day"), ("ahead", "up_to", "day DESC"))
+    )
+    strays = f"{late} + {early} > 0 OR (least(up_to, from_on) <= few AND {is_lone})"
+    return f"""SELECT min(day) AS earliest, max(day) AS latest FROM (
+            SELECT day, CASE WHEN total >= {LEAST_LINES} AND ({strays}) THEN 1 END AS stray
+            FROM ({measured}) AS measured) AS judged
+        WHERE stray IS NULL"""
 
 
 def of(db: Connection, lines: dict[int, int]) -> Period:

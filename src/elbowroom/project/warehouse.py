@@ -103,7 +103,7 @@ def _failure(reason: str, password: str | None) -> UserError:
     reason = reason.replace(password, "***") if password else reason
     return UserError(
         f"The query failed: {reason[:300]}\n"
-        "Check that the database is reachable, then the address, the login and the query."
+        "Check the query, the address and the login, and that the database is reachable."
     )
 
 

@@ -127,3 +127,26 @@ def by_format(text: str, date_format: str) -> Readings:
         return dict.fromkeys(ORDERS, day_of(datetime.strptime(text.strip(), date_format)))
     found = readings(text)
     return found if len(found) == len(ORDERS) and len(set(found.values())) == 1 else {}
+
+
+def day_sql(order: Order | None) -> tuple[str, str]:
+    """Two steps of SQL to the day of a cell `{0}`, cut to ten signs and parted by dashes.
+
+    They read the forms of fixed width. `order` is what the training file's dates put first.
+    """
+
+    def iso(year: int, month: int, day: int) -> str:
+        parts = zip((year, month, day), (4, 2, 2), strict=True)
+        return " || '-' || ".join(f"substr({{0}}, {start}, {width})" for start, width in parts)
+
+    digits = "length({0}) - length(ltrim({0}, '0123456789'))"
+    forms = {"{0} LIKE '____-__'": "{0} || '-01'", f"{digits} = 8": iso(1, 5, 7)}
+    if order in ("day", "month"):
+        forms["{0} LIKE '__-__-____'"] = iso(7, 4, 1) if order == "day" else iso(7, 1, 4)
+    cases = " ".join(f"WHEN {condition} THEN {form}" for condition, form in forms.items())
+    return (
+        f"CASE {cases} ELSE {{0}} END",
+        f"""CASE WHEN {digits} = 5 THEN CAST(substr({{0}}, 1, 5) AS INT) - {EXCEL_EPOCH}
+            WHEN {{0}} LIKE '____-__-__'
+            THEN DATE_DIFF('day', DATE '1970-01-01', CAST({{0}} AS DATE)) END""",
+    )

@@ -39,7 +39,7 @@ def _are_dates_as_numbers(name: str, cells: pa.Array, values: np.ndarray) -> boo
         return False
     are_day_numbers = RECENT_DAYS[0] <= distinct[0] and distinct[-1] <= RECENT_DAYS[1]
     are_day_numbers = are_day_numbers and (np.floor(distinct) % 10 == 0).mean() < 1 / 2
-    are_spelled_out = matches(cells, r"^(19|20)\d{6}$").true_count == len(cells)
+    are_spelled_out = 2 * matches(cells, r"^(19|20)\d{6}$").true_count > len(cells)
     is_plain = len(distinct) >= LEAST_DATES and (are_day_numbers or are_spelled_out)
     is_named = re.search(DATE_NAME, name)
     return bool(is_named or (is_plain and not re.search(OTHER_NAME, name))) and _are_dates(

@@ -11,7 +11,7 @@ from sqlglot import exp
 from elbowroom.config import ANY_VALUE
 from elbowroom.data.fields import EMPTY, NO, YES, Field
 from elbowroom.model.model import Model
-from elbowroom.read import cells, currency, numbers
+from elbowroom.read import cells, currency, dates, numbers
 from elbowroom.read.cells import literal
 from elbowroom.read.names import name_key
 from elbowroom.read.notation import Notation
@@ -126,18 +126,18 @@ class Reader:
         return self._text(column, f"{SAME} IS NOT NULL", names=names)
 
     def day(self, column: str) -> str:
-        """Days since 1970, from a date, a timestamp, or a date or a month in ISO text."""
-        iso, zone = f"substr({SAME} || '-01', 1, 10)", self._notation(column).zone
-        if zone and self.dialect.in_zone:
-            local = self.dialect.in_zone.format(SAME, literal(zone))
+        """Days since 1970, or NULL. A database would guess at 1/2/26, so that is NULL too."""
+        notation, cell = self._notation(column), SAME
+        if notation.zone and self.dialect.in_zone:
+            local = self.dialect.in_zone.format(SAME, literal(notation.zone))
             has_offset = f"{SAME} LIKE '%:%+%' OR {SAME} LIKE '%:%-%' OR {SAME} LIKE '%:%Z'"
-            iso = f"CASE WHEN {has_offset} THEN substr(CAST({local} AS TEXT), 1, 10) ELSE {iso} END"
-        days = f"DATE_DIFF('day', DATE '1970-01-01', CAST({iso} AS DATE))"
-        return self._text(column, f"CASE WHEN {SAME} LIKE '____-__%' THEN {days} END")
+            cell = f"CASE WHEN {has_offset} THEN CAST({local} AS TEXT) ELSE {SAME} END"
+        parted = f"replace(replace(substr({cell}, 1, 10), '/', '-'), '.', '-')"
+        return self._text(column, parted, *dates.day_sql(notation.order))
 
-    def is_date(self, column: str) -> str:
-        """Whether `day` can read the cell. A database would guess at 01/02/2026."""
-        return self._text(column, f"coalesce({SAME} LIKE '____-__%', TRUE)")
+    def is_date(self, column: str, day: str) -> str:
+        """Whether the cell that `day` has read is a date, or empty."""
+        return f"({day} IS NOT NULL OR NOT {self.is_filled(column, names=False)})"
 
     def _forms(self, levels: list[str]) -> str:
         """The levels' spellings, for the database to put in lower case as it does the cells."""

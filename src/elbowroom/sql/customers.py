@@ -16,7 +16,7 @@ def steps(model: Model, reader: Reader, table: str, as_of: int | None) -> Steps:
             values.append(reader.place_of_level(field))
         elif field.kind == "date":
             days.append(day := reader.day(field.name))
-            readable.append(reader.is_date(field.name))
+            readable.append(reader.is_date(field.name, day))
             before = f"CAST(greatest({last_day} - {day}, 0) AS DOUBLE)"
             empty = "NULL" if fill is None else double(fill)
             values.append(f"CASE WHEN {is_real_sql(day)} THEN {before} ELSE {empty} END")

@@ -33,18 +33,19 @@ def _lines(model: Model, lines: Lines, reader: Reader) -> str:
         reader.dialect.by_bytes.format(reader.id_spelling(model.id)),
     )
     order = f"{spelling} DESC, length(CAST({id_} AS TEXT)), {id_}"
-    readable = [reader.is_in_currency(), *([reader.is_date(lines.date)] if lines.date else [])]
+    readable = reader.is_in_currency()
     columns = {
         "id": f"first_value({id_}) OVER (PARTITION BY {who} ORDER BY {order})",
         "who": who,
         "reason": f"CASE WHEN {who} IS NULL THEN {Reason.NO_CUSTOMER} ELSE {Reason.KEPT} END",
         "position": "0",
-        "readable": " AND ".join(readable),
+        "readable": readable,
     }
     for j, name in enumerate(lines.numbers):
         columns[f"f{j}"] = reader.number(name, learned.fills[j])
     if lines.date:
         columns["day"] = reader.day(lines.date)
+        columns["readable"] += f" AND {reader.is_date(lines.date, columns['day'])}"
     if lines.invoice:
         columns["invoice"] = reader.level(lines.invoice)
     if lines.category:

@@ -46,7 +46,7 @@ def _configure(data: Data, given: Overrides, project: Project) -> Config:
                 break
             except OpenQuestion as asked:
                 given |= _answer(asked)
-        print(f"{file.source.name}:", proposal, "", sep="\n")
+        print(f"{Path(file.source.name).name}:", proposal, "", sep="\n")
         begun = start.start(file.source, config, given, work)
     print(begun)
     return begun.config

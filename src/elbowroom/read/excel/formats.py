@@ -8,6 +8,8 @@ from pathlib import Path
 from elbowroom.read import currency
 from elbowroom.read.excel import xlsx
 
+# Windows' numbers for the countries that share $ or ¥.
+_LOCALES = {"409": "USD", "1009": "CAD", "C09": "AUD", "1409": "NZD", "411": "JPY", "804": "CNY"}
 _FIXED = r'(?:"[^"]*"|\\.|[- ])*'
 _PADDING = re.compile(rf"{_FIXED}00(?:{_FIXED}0)*")
 
@@ -27,6 +29,8 @@ def _padding(code: str) -> list[str] | None:
 
 def _currency(code: str) -> str | None:
     """As in [$€-407], "CHF" or a bare $. After _ or * a sign only sets the spacing."""
+    if (found := re.search(r"\[\$[$¥]-0*(\w+)\]", code)) and found[1].upper() in _LOCALES:
+        return _LOCALES[found[1].upper()]
     text = re.sub(r"\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].", r" \1 ", code)
     words = re.split(r"[\s#0?,;()-]+", re.sub(r'["\\]', "", text))
     signs = (word.lstrip(".") for word in words)
