@@ -263,6 +263,15 @@ def test_a_column_that_may_mark_no_sale_is_a_question(project, name, usual, othe
     assert project.answer(export, total(lines[~rare])).monetary.to_dict() == spent(lines[~rare])
 
 
+def test_debit_and_credit_are_sides_beside_a_balance(project):
+    lines = payments()
+    export = lines.assign(Movement=np.where(lines.index % 9, "debit", "credit"))
+    assert project.adopt(export).monetary.to_dict() == spent(lines)
+    debits = lines[lines.index % 9 > 0]
+    table = project.answer(export.assign(Balance=lines.Amount.cumsum()), total(debits))
+    assert table.monetary.to_dict() == spent(debits)
+
+
 def test_sales_without_a_customer_are_named(project):
     with pytest.raises(OpenQuestion, match="no column clearly names the customer") as asked:
         project.adopt(orders().drop(columns=["Customer", "Town"]))

@@ -53,7 +53,9 @@ def _row(structure: Structure) -> Scored[None]:
         Signal.CUSTOMER_REPEATS: any(map(names_customers, returning)),
         Signal.ROWS_FORM_ORDERS: not once and structure.orders,
         Signal.ROWS_MULTIPLY: arithmetic.products(measures),
-        Signal.ONE_AMOUNT: len(amounts) == 1 and (dated or many),
+        Signal.ONE_AMOUNT: len(amounts) == 1
+        and (dated or many)
+        and len(measures) < 2 * MANY_MEASURES,
         Signal.KEY_REPEATS: many,
         Signal.NAMED_INVOICE: structure.invoices,
         Signal.NAMED_QUANTITY: counted,

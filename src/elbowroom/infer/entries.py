@@ -43,7 +43,10 @@ def share(holds: Array, rows: Array) -> float:
 
 
 class Entries:
-    def __init__(self, customer: Column, order: Column | None, amount: Amount) -> None:
+    def __init__(
+        self, customer: Column, order: Column | None, amount: Amount, has_balance: bool
+    ) -> None:
+        self.has_balance = has_balance
         self.customer, self.order, self.amount = customer, order, amount
         known = (customer.codes >= 0) & ~customer.having(placeholders(customer))
         self.money = np.where(known, amount.values if amount.factors else 1.0, 0.0)
@@ -59,9 +62,11 @@ class Entries:
 
     def _is_status(self, column: Column) -> bool:
         """Whether it is a status, or the type of a ledger's entry."""
-        if column.is_named("vague status"):  # a State is as often a place, and a Type a product's
-            sides = len(column.matching(names.SIDES)) == column.distinct
-            return sides or bool(column.matching(names.ANY_STATUS))
+        is_vague = column.is_named("vague status")
+        if len(column.matching(names.SIDES)) == column.distinct and (is_vague or self.has_balance):
+            return True
+        if is_vague:  # a State is as often a place, and a Type a product's
+            return bool(column.matching(names.ANY_STATUS))
         is_named = column.is_named("status") and not column.is_named("other status")
         return is_named or bool(column.matching(names.A_SALE))
 
@@ -94,7 +99,7 @@ class Entries:
             share(self.money < 0, rows) > MOST,
             share(self._has_twin, rows) > 1 / 2,
         )
-        weight = np.abs(self.money[rows]).sum() / np.abs(self.money).sum()
+        weight = np.abs(self.money[rows]).sum() / (np.abs(self.money).sum() or 1)
         # Any two of these show refunds that the amounts already hold. So many would be payments.
         reasons = [
             is_negative,

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from elbowroom.config import Config, Data, Lines
+from elbowroom.data.fields import is_yes_or_no
 from elbowroom.data.lines.measures import ORDER_VALUE, RFM, TENURE
 from elbowroom.errors import quoted
 from elbowroom.infer import amount, rows
@@ -28,7 +29,11 @@ def _category(structure: Structure, customer: Column, order: Column | None) -> C
         varying = [
             c for c in words if c.few and (order.agreement(c) or 0) < 0.5 < c.filled / c.rows
         ]
-        found = [c for c in varying if not c.is_named("status", "vague status", "group")]
+        found = [
+            c
+            for c in varying
+            if not is_yes_or_no(c.levels) and not c.is_named("status", "vague status", "group")
+        ]
     return min(found, key=lambda column: column.distinct, default=None)
 
 
@@ -47,7 +52,9 @@ def propose(
     paid = amount.decide(Money(structure, customer, order), given, asked)
     rule, doubt = rows.Rule(), None
     if "data.lines.skip" not in given:
-        rule, doubt = rows.decide(Entries(customer, order, paid.amount), structure.columns)
+        has_balance = any(measure.is_named("balance") for measure in structure.measures)
+        entries = Entries(customer, order, paid.amount, has_balance)
+        rule, doubt = rows.decide(entries, structure.columns)
     has_line_amounts = paid.amount.factors and not paid.amount.per_invoice
     category = _category(structure, customer, order) if has_line_amounts else None
     lines = Lines(

@@ -10,7 +10,7 @@ Name = Literal[
     "quantity", "price", "addition", "deduction", "refunded", "not paid", "category",
     "own date", "other date", "status", "vague status", "other status", "cancelled", "paid",
     "converted", "measure", "spending", "money", "not money", "birth", "age", "count", "last date",
-    "person", "plain status", "refund flag", "value", "undoing",
+    "person", "plain status", "refund flag", "value", "undoing", "balance",
 ]  # fmt: skip
 
 _KEY = (
@@ -83,12 +83,12 @@ _PATTERNS: dict[Name, str] = {
         rf"{_MONEY}|\b(paid|payment|spen[dt]|gross|net|brutto|netto)\b|^ext\w* ?price|summe|monto|"
         r"valor(?! unit)|bedrag|kwota|tutar|сумма"
     ),
-    "quantity": r"quantit|qty|^units\b|menge|anzahl|[ck]u?antidad|^(adet|hours)$|количество|数量",
+    "quantity": r"quanti[td]|qty|^units\b|menge|anzahl|[ck]u?antidad|^(adet|hours)$|количество|数量",
     "price": r"pri(ce|x|js)|(item|unit) cost|^rate$|pre(is|cio|co|zzo)|fiyat|цена|[単单][価价]",
     "addition": _ADDITION,
     "deduction": _DEDUCTION,
     "refunded": _REFUNDED,
-    "not paid": rf"{_ADDITION}|{_DEDUCTION}|balance|saldo|outstanding|(?<!total )\bdue|compare",
+    "not paid": rf"{_ADDITION}|{_DEDUCTION}|balance|saldo|outstand|(?<!total )\bdue|compare|msrp",
     "category": (
         r"department|\bdept|[ck]ategor|^(product|item) ?(line|group|type|family)$|warengruppe|"
         r"分類|カテゴリ|类别"
@@ -119,7 +119,8 @@ _PATTERNS: dict[Name, str] = {
     ),
     "money": _MONEY,
     "value": r"value",
-    "undoing": r"cancel|fail|delet|\bvoid|storn|ann?ul",
+    "balance": r"balance|saldo",
+    "undoing": r"cancel|fail|delet|\bvoid|storn|ann?ul|chargeback",
     "not money": (
         r"\b(age|years?|days?|months?|num|no|n|qty|count|ct|rate|trx|avg|mean|max|min|mins|per|"
         r"[mgk]b|sms|last|first|chng)\b|income|salary|score|rating|recency|freq|tenure|limit|"
@@ -168,8 +169,8 @@ def words(name: str) -> str:
 
 
 def is_named(name: str, *kinds: Name) -> bool:
-    """A qualifier has no say, so that "Total incl. tax" is a total and no tax."""
-    said = re.sub(_QUALIFIER, "", words(name)).strip(" (") or words(name)
+    """A qualifier has no say, so that "Total incl. tax" is a total, and "After tax" an amount."""
+    said = re.sub(_QUALIFIER, "", words(name)).strip(" (") or "amount"
     return any(re.search(_PATTERNS[kind], said) for kind in kinds)
 
 

@@ -47,7 +47,11 @@ def _parts(total: Column, columns: list[Column]) -> list[Column]:
 
 def redundant_features(features: list[Column]) -> dict[Column, str]:
     """Map each redundant column to why it is redundant."""
-    numbers = [column for column in features if len(column.figures) >= LEAST_ROWS]
+    numbers = [
+        column
+        for column in features
+        if np.count_nonzero(column.amounts[:TRIED_ROWS]) and len(column.figures) >= LEAST_ROWS
+    ]
     if len(numbers) < 2:
         return {}
     found = _in_step(numbers)
