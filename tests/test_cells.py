@@ -126,7 +126,7 @@ def test_decimal_commas_as_text_and_as_numbers(dialect, tmp_path):
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-@pytest.mark.parametrize("form", ["%d.%m.%Y", "%m/%d/%Y %H:%M", None])
+@pytest.mark.parametrize("form", ["%d.%m.%Y", "%-m/%-d/%y %H:%M", None])
 def test_the_sql_reads_dates_as_training_did(dialect, form):
     lines = orders()
     days = (

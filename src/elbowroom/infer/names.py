@@ -88,7 +88,7 @@ _PATTERNS: dict[Name, str] = {
     "addition": _ADDITION,
     "deduction": _DEDUCTION,
     "refunded": _REFUNDED,
-    "not paid": rf"{_ADDITION}|{_DEDUCTION}|balance|saldo|outstand|(?<!total )\bdue|compare|msrp",
+    "not paid": rf"{_ADDITION}|{_DEDUCTION}|balance|saldo|(?<!total )\bdue|compare|msrp",
     "category": (
         r"department|\bdept|[ck]ategor|^(product|item) ?(line|group|type|family)$|warengruppe|"
         r"分類|カテゴリ|类别"

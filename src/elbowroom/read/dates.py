@@ -129,24 +129,37 @@ def by_format(text: str, date_format: str) -> Readings:
     return found if len(found) == len(ORDERS) and len(set(found.values())) == 1 else {}
 
 
-def day_sql(order: Order | None) -> tuple[str, str]:
-    """Two steps of SQL to the day of a cell `{0}`, cut to ten signs and parted by dashes.
+def _digits_sql(text: str) -> str:
+    """How many digits the text begins with."""
+    return f"length({text}) - length(ltrim({text}, '0123456789'))"
 
-    They read the forms of fixed width. `order` is what the training file's dates put first.
+
+def _year_last_sql(order: Order) -> list[str]:
+    """Steps from a cell such as 6-16-14 to ISO text."""
+    short = "substr({0}, 7, 2)"
+    century = f"CASE WHEN {short} < '{PIVOT_YEAR}' THEN '20' ELSE '19' END"
+    is_short = f"{_digits_sql('substr({0}, 7)')} = 2"
+    year = f"CASE WHEN {is_short} THEN {century} || {short} ELSE substr({{0}}, 7, 4) END"
+    month, day = (f"substr({{0}}, {start}, 2)" for start in ((4, 1) if order == "day" else (1, 4)))
+    return [
+        "CASE WHEN {0} LIKE '_-%' THEN '0' || {0} ELSE {0} END",
+        "CASE WHEN {0} LIKE '__-_-%' THEN substr({0}, 1, 3) || '0' || substr({0}, 4) ELSE {0} END",
+        f"CASE WHEN {{0}} LIKE '__-__-%' THEN {year} || '-' || {month} || '-' || {day} ELSE {{0}} END",
+    ]
+
+
+def day_sql(order: Order | None) -> list[str]:
+    """Steps of SQL to the day of a cell `{0}` in digits, cut to ten signs and parted by dashes.
+
+    `order` is what the training file's dates put first.
     """
-
-    def iso(year: int, month: int, day: int) -> str:
-        parts = zip((year, month, day), (4, 2, 2), strict=True)
-        return " || '-' || ".join(f"substr({{0}}, {start}, {width})" for start, width in parts)
-
-    digits = "length({0}) - length(ltrim({0}, '0123456789'))"
-    forms = {"{0} LIKE '____-__'": "{0} || '-01'", f"{digits} = 8": iso(1, 5, 7)}
-    if order in ("day", "month"):
-        forms["{0} LIKE '__-__-____'"] = iso(7, 4, 1) if order == "day" else iso(7, 1, 4)
-    cases = " ".join(f"WHEN {condition} THEN {form}" for condition, form in forms.items())
-    return (
-        f"CASE {cases} ELSE {{0}} END",
+    digits = _digits_sql("{0}")
+    return [
+        *(_year_last_sql(order) if order in ("day", "month") else []),
+        f"""CASE WHEN {digits} = 4 AND {{0}} LIKE '____-__' THEN {{0}} || '-01' WHEN {digits} = 8
+            THEN substr({{0}}, 1, 4) || '-' || substr({{0}}, 5, 2) || '-' || substr({{0}}, 7, 2)
+            ELSE {{0}} END""",
         f"""CASE WHEN {digits} = 5 THEN CAST(substr({{0}}, 1, 5) AS INT) - {EXCEL_EPOCH}
-            WHEN {{0}} LIKE '____-__-__'
+            WHEN {digits} = 4 AND {{0}} LIKE '____-__-__'
             THEN DATE_DIFF('day', DATE '1970-01-01', CAST({{0}} AS DATE)) END""",
-    )
+    ]
