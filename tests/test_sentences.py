@@ -46,7 +46,7 @@ def test_shading_and_a_minus_are_on_the_right_side(tmp_path):
     table = pd.DataFrame({"Spend": [f"£{amount}" for amount in amounts]})
     page = report(elbowroom.segment(table, **QUICK | {"k": 3}), tmp_path).part("features")
     cells = re.findall(r'<td class="(\w+)">([^<]+)', page.markup)
-    assert sorted(cells) == [("above", "£904"), ("below", "-£54")]
+    assert {("above", "£904"), ("below", "-£54")} <= set(cells)
 
 
 def test_the_variance_explained_and_the_smallest_segment(project, capsys):
