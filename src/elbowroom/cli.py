@@ -10,7 +10,6 @@ from pathlib import Path
 
 from elbowroom import __version__
 from elbowroom.errors import UserError
-from elbowroom.project import stages
 
 
 def _day(text: str) -> date:
@@ -100,7 +99,7 @@ def _parser() -> argparse.ArgumentParser:
     history = command("history", "place every customer at the end of each period", writes=True)
     history.add_argument("--every", choices=["month", "quarter"], default="month")
     command("upgrade", "bring the project in this folder to the installed version")
-    command("stage", "run one stage, as dvc.yaml does").add_argument("name", choices=stages.NAMES)
+    command("stage", "run one stage, as dvc.yaml does").add_argument("name", metavar="NAME")
     return parser
 
 
@@ -109,7 +108,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.command != "stage":
         import_module(f"elbowroom.project.commands.{arguments.command}").run(arguments)
         return
-    from elbowroom.project.stages.running import run_stage
+    from elbowroom.project.stages import run_stage
 
     run_stage(arguments.name, Path())
 

@@ -61,7 +61,7 @@ class Lines(Record, frozen=True):
 
     @property
     def numbers(self) -> list[str]:
-        """The columns of figures, in the order in which the ledger takes them."""
+        """List the columns of figures, in the order in which the ledger takes them."""
         return [*self.amount, *filter(None, [self.refunded, self.discount])]
 
     def check(self) -> None:
@@ -148,7 +148,7 @@ class Data(Record, frozen=True):
             self.lines.check()
 
 
-class Column(Record, frozen=True):
+class FeatureOptions(Record, frozen=True):
     """An exception for one feature."""
 
     transform: Literal["none", "log1p", "auto"] | None = None
@@ -164,7 +164,8 @@ class Standardise(Record, frozen=True):
         float, Meta(ge=0, lt=0.5, description="a share below 0.5, such as 0.05")
     ] = 0.0
     columns: Annotated[
-        dict[Name, Column], Meta(description="features with exceptions: {Income: {weight: 2}}")
+        dict[Name, FeatureOptions],
+        Meta(description="features with exceptions: {Income: {weight: 2}}"),
     ] = {}
 
     @property

@@ -8,7 +8,7 @@ from typing import Any
 
 
 def number(value: float | None) -> str:
-    """Whole from 100 up, else three digits. Halves round away from zero."""
+    """Show a number whole from 100 up, and else with three digits. Halves round away from zero."""
     if value is None:
         return ""
     if value and not 1e-4 <= abs(value) < 1e18:
@@ -25,7 +25,7 @@ def percent(share: float) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 0) -> str:
-    """The first `left` columns are aligned left, and the others right."""
+    """Lay out a table whose first `left` columns are aligned left, and the others right."""
     cells = [[str(cell) for cell in row] for row in [header, *rows]]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
 
@@ -36,5 +36,5 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], left: int = 0) -
 
 
 def score(value: float | None) -> str:
-    """Rounded down, so that 0.748 does not read as the 0.75 that it misses."""
+    """Show a score rounded down, so that 0.748 does not read as the 0.75 that it misses."""
     return "–" if value is None else f"{math.floor(round(100 * value, 6)) / 100:.2f}"

@@ -34,7 +34,7 @@ def is_ci() -> bool:
 
 
 def for_a_log(message: str, public: Path) -> str:
-    """In CI, the message without what it quotes, unless that stands in a file that is in git."""
+    """In CI, remove what the message quotes, unless that stands in a file that is in git."""
     if not is_ci():
         return message
     known = public.read_text("utf-8", "replace") if public.exists() else ""
@@ -51,12 +51,12 @@ def scheduler() -> str:
 
 
 def cluster() -> Any:
-    """The client of the cluster that ELBOWROOM_SCHEDULER names, if it names one."""
+    """Give the client of the cluster that ELBOWROOM_SCHEDULER names, if it names one."""
     return workers.connect(scheduler()) if scheduler() else None
 
 
 def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
-    """The items, with a bar on a terminal once the work turns out to be long."""
+    """Give the items, with a bar on a terminal once the work turns out to be long."""
     began, rest = time.monotonic(), iter(items)
     for done, item in enumerate(rest, 1):
         yield item
@@ -67,7 +67,7 @@ def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterat
 
 
 def workspace(scratch: Path, local: bool = False) -> Workspace:
-    """`local` is for a scratch folder that a cluster's workers cannot see."""
+    """Make the workspace. `local` is for a scratch folder that a cluster's workers cannot see."""
     set_threads()
     client = None if local else cluster()
     if client:

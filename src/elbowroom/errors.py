@@ -15,7 +15,7 @@ class BadCell(UserError):
 
 
 class EmptyCell(BadCell):
-    """One that `data.missing` would settle."""
+    """An empty cell that `data.missing` would settle."""
 
 
 class TooFewRows(UserError):
@@ -32,7 +32,7 @@ class TooFewRows(UserError):
 
 
 def quoted(text: object) -> str:
-    """A user's text for a message: short, and with control characters spelled out."""
+    """Quote a user's text for a message: short, and with control characters spelled out."""
     text = str(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
@@ -42,7 +42,7 @@ def counted(n: int, noun: str) -> str:
 
 
 def listed(items: list[str], most: int = 8) -> str:
-    """As in a sentence: a, b and c."""
+    """List the items as in a sentence: a, b and c."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

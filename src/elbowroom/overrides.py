@@ -83,7 +83,7 @@ class Overrides:
         return Overrides(self.values | other.values)
 
     def applied(self, config: Config) -> Config:
-        """The parameters with these set, and checked as in params.yaml."""
+        """Give the parameters with these set, and checked as in params.yaml."""
         plain = to_plain(config)
         for key, value in self.values.items():
             *sections, name = key.split(".", MOST_DOTS)
@@ -97,12 +97,12 @@ class Overrides:
         return from_user(plain, Config)
 
     def as_options(self) -> str:
-        """Ready to paste into a shell."""
+        """Write the settings as options, ready to paste into a shell."""
         pairs = (f"{key}={_as_yaml(value)}" for key, value in self.values.items())
         return " ".join(f"-S {shlex.quote(pair)}" for pair in pairs)
 
     def as_keywords(self) -> str:
-        """Ready to paste into a call of `segment`."""
+        """Write the settings as keywords, ready to paste into a call of `segment`."""
         keywords: dict[str, Any] = {}
         for key, value in self.values.items():
             if key.startswith(f"{LINES}."):

@@ -6,8 +6,8 @@ import sys
 
 from elbowroom import cli
 
-# Arrow imports pandas, and Numba SciPy, whenever they are installed: a quarter of a small run.
-# Each stays hidden until a library that does need it is in use.
+# Arrow imports pandas, and Numba SciPy, whenever they are installed: a quarter of a small stage.
+# In a stage, each stays hidden until a library that does need it is in use.
 NEEDED_BY = {"pandas": ("dask",), "scipy": ("dask", "sklearn")}
 
 
@@ -19,7 +19,8 @@ class _Unneeded:
 
 def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside ours
-    sys.meta_path.insert(0, _Unneeded())
+    if (arguments or sys.argv[1:])[:1] == ["stage"]:
+        sys.meta_path.insert(0, _Unneeded())
     gc.set_threshold(10**6)  # imports make many objects and no garbage
     try:
         return cli.main(arguments)

@@ -30,7 +30,7 @@ def _typed(kind: Any, value: Any) -> Any:
 
 
 def to_plain(value: Any) -> Any:
-    """As dicts, lists and scalars."""
+    """Turn a record into dicts, lists and scalars."""
     return msgspec.to_builtins(value, enc_hook=_plain)
 
 
@@ -39,7 +39,7 @@ def from_plain(plain: Any, kind: type[T]) -> T:
 
 
 def to_json(value: Any) -> str:
-    """Through the standard library, whose spelling of floats never changes."""
+    """Write JSON through the standard library, whose spelling of floats never changes."""
     return json.dumps(to_plain(value), ensure_ascii=False, allow_nan=False, indent=2) + "\n"
 
 
@@ -87,7 +87,7 @@ def _as_meant(value: Any, kind: inspect.Type, name: str) -> Any:
 
 
 def from_user(given: Any, section: type[T], name: str = "") -> T:
-    """A record from what a user typed, or a message that names the key and what it allows."""
+    """Give a record from what a user typed, or a message that names the key and what it allows."""
     fields = {field.name: field for field in msgspec.structs.fields(section)}  # type: ignore[arg-type]
     keys = ", ".join(fields)
     if not isinstance(given, dict):

@@ -29,7 +29,7 @@ def remove(path: Path) -> None:
 
 
 def clear_leftovers(near: Path) -> None:
-    """What killed runs left of `temporary`."""
+    """Remove what killed runs left of `temporary`."""
     for stale in near.parent.glob(f".{glob.escape(near.name)}.*.partial"):
         from psutil import pid_exists
 
@@ -40,7 +40,7 @@ def clear_leftovers(near: Path) -> None:
 
 @contextmanager
 def temporary(near: Path) -> Iterator[Path]:
-    """A name beside `near` that git and DVC ignore."""
+    """Give a name beside `near` that git and DVC ignore."""
     clear_leftovers(near)
     partial = near.with_name(f".{near.name}.{os.getpid()}.partial")
     try:
@@ -53,7 +53,7 @@ def temporary(near: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A file or folder to write, which takes the name `path` once it is complete."""
+    """Give a file or folder to write, which takes the name `path` once it is complete."""
     try:
         with temporary(path) as partial:
             yield partial
@@ -96,7 +96,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
 
 
 def digest(files: list[Path]) -> str:
-    """The SHA-256 of the files, one after another."""
+    """Give the SHA-256 of the files, one after another."""
     running = hashlib.sha256()
     for path in files:
         with path.open("rb") as file:
@@ -105,6 +105,9 @@ def digest(files: list[Path]) -> str:
 
 
 def unix_line_ends(path: Path) -> None:
-    """As git will store it. On Windows, DVC writes its files with CRLF, and hashes them so."""
+    """Rewrite a file as git will store it.
+
+    On Windows, DVC writes its files with CRLF, and hashes them so.
+    """
     if b"\r\n" in path.read_bytes():
         write_text(path, path.read_text("utf-8"))

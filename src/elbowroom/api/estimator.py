@@ -17,8 +17,16 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from elbowroom import environment
-from elbowroom.api.inputs import SEED_LIMIT, check_unused, is_dask, settings_of, table_of
-from elbowroom.api.missing import as_floats, finite_floats, refuse_nat
+from elbowroom.api.inputs import (
+    SEED_LIMIT,
+    as_floats,
+    check_unused,
+    finite_floats,
+    is_dask,
+    refuse_nat,
+    settings_of,
+    table_of,
+)
 from elbowroom.arrays import Array
 from elbowroom.errors import TooFewRows, counted
 from elbowroom.kmeans.block import Block, cut, distances, nearest
@@ -129,7 +137,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return start
 
     def _starts(self, X: Any, k: int, settings: Settings) -> list[Array | None]:
-        """A start for each search; None leaves the starts to the engine."""
+        """Give a start for each search. None leaves the starts to the engine."""
         if isinstance(self.init, str):
             return [None]
         if not callable(self.init):
@@ -175,12 +183,12 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return _by_blocks(label, X)
 
     def predict(self, X: Any) -> Any:
-        """Each row's nearest cluster."""
+        """Give each row's nearest cluster."""
         check_is_fitted(self)
         return self._predict(self._checked(X))
 
     def transform(self, X: Any) -> Any:
-        """Each row's distance from each centre."""
+        """Give each row's distance from each centre."""
         check_is_fitted(self)
         X, measure = self._checked(X), partial(_measure, self.cluster_centers_)
         if is_dask(X):
@@ -189,6 +197,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return _by_blocks(measure, X)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The SSE of X against the centres, negated so that higher is better."""
+        """Give the SSE of X against the centres, negated so that higher is better."""
         check_is_fitted(self)
         return -table_of(self._checked(X), sample_weight).sse(self.cluster_centers_)

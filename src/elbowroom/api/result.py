@@ -13,12 +13,13 @@ from msgspec.structs import replace
 from elbowroom.api import tables
 from elbowroom.config import Join
 from elbowroom.errors import UserError
-from elbowroom.job import crm, score
-from elbowroom.job.tables import outlook, segments
+from elbowroom.overrides import Overrides
+from elbowroom.pipeline import scoring
+from elbowroom.pipeline.run import Results
+from elbowroom.pipeline.tables import assignments, outlook, segments
 from elbowroom.read import input_digest
 from elbowroom.read.arrow import UNNAMED_INDEX
-from elbowroom.records import from_user, to_plain
-from elbowroom.report.run import Run
+from elbowroom.records import to_plain
 from elbowroom.storage import write_text
 
 
@@ -38,10 +39,10 @@ class Result:
         `id` and `segment`, in the input's order.
     """
 
-    def __init__(
-        self, run: Run, assignments: pd.DataFrame, table: pa.Table | Path, sides: list[Join]
-    ) -> None:
-        self._run, self._table, self.assignments = run, table, assignments
+    def __init__(self, results: Results, table: pa.Table | Path, sides: list[Join]) -> None:
+        self._run, self._table = results.run, table
+        batches = assignments(results.dataset, results.model, results.labels)
+        self.assignments = tables.frame(batches, results.dataset)
         self._sides = sides  # with paths that hold from here
 
     @property
@@ -54,12 +55,12 @@ class Result:
 
     @property
     def structure(self) -> str:
-        """What the data supports: `natural`, `stable` or `arbitrary` segments."""
+        """Say what the data supports: `natural`, `stable` or `arbitrary` segments."""
         return self._run.advice.structure
 
     @property
     def params(self) -> dict[str, Any]:
-        """As params.yaml would hold them."""
+        """Give the parameters as params.yaml would hold them."""
         plain: dict[str, Any] = to_plain(self._run.config)
         if not isinstance(self._table, Path):
             plain["data"]["path"] = None
@@ -67,7 +68,7 @@ class Result:
 
     @property
     def segments(self) -> pd.DataFrame:
-        """The columns of segments.csv, with exact means, and `stability`."""
+        """Give the columns of segments.csv, with exact means, and `stability`."""
         model, stabilities = self._run.model, self._run.evidence.quality.stabilities
         header, rows = segments(model, self._run.dataset.fields, self._run.summary)
         stability = pd.Series([stabilities[place] for place in model.order], dtype=float)
@@ -75,7 +76,7 @@ class Result:
 
     @property
     def outlook(self) -> pd.DataFrame | None:
-        """What each segment did next, if the lines are long enough: the columns of next.csv."""
+        """Give what each segment did next, as in next.csv, if the lines are long enough."""
         if not (found := self._run.evidence.outlook):
             return None
         header, rows = outlook(self._run.model, found)
@@ -96,25 +97,21 @@ class Result:
                 table, model = table.rename_axis(UNNAMED_INDEX), replace(model, id=UNNAMED_INDEX)
         day = None if as_of is None else _day(as_of)
         given = tables.kept(table)
+        is_same_file = (
+            isinstance(given, Path) and isinstance(self._table, Path) and given == self._table
+        )
         with tables.as_file(given) as (path, work):
-            data = replace(self._run.config.data, join=self._sides)
-            if not (
-                isinstance(given, Path) and isinstance(self._table, Path) and given == self._table
-            ):
-                data = replace(data, encoding=None, sheet=None)  # these describe one file
-            data = from_user(to_plain(data) | reading | {"path": path}, type(data), "data")
-            dataset = score.read_like(model, data, work, day, valued=full)
-            scores = score.scores(model, dataset, work)
-            if full:
-                scores = crm.full(scores, model, dataset, date.today())
-            scored = tables.frame(scores, dataset)
-            said = [str(notice) for notice in dataset.notices if notice.kind == "warning"]
-            if left_out := dataset.books.left_out:
-                counts = ", ".join(f"{entry.rows:,} ({why})" for why, entry in left_out.items())
-                said.append(f"Rows left out: {counts}.")
-            for text in filter(None, [*said, score.drift_of(model, dataset, work)]):
-                warnings.warn(text, stacklevel=2)
-        return scored
+            trained = replace(self._run.config.data, join=self._sides)
+            data = scoring.for_file(trained, path, is_same_file, Overrides.from_keywords(reading))
+            scored = scoring.score(model, data, day, full, work)
+            frame = tables.frame(scored.batches, scored.dataset)
+        said = [str(notice) for notice in scored.dataset.notices if notice.kind == "warning"]
+        if left_out := scored.dataset.reconciliation.left_out:
+            counts = ", ".join(f"{entry.rows:,} ({why})" for why, entry in left_out.items())
+            said.append(f"Rows left out: {counts}.")
+        for text in filter(None, [*said, scored.drift]):
+            warnings.warn(text, stacklevel=2)
+        return frame
 
     def report(self, path: str | Path) -> Path:
         """Write the report, one page that opens offline."""
@@ -128,7 +125,7 @@ class Result:
     def to_sql(
         self, table: str, dialect: str = "duckdb", *, as_of: date | str | None = None
     ) -> str:
-        """One SELECT that assigns the table's customers as `score` does."""
+        """Write one SELECT that assigns the table's customers as `score` does."""
         from elbowroom.sql.query import select
 
         return select(self._run.model, table, dialect, None if as_of is None else _day(as_of))

@@ -8,36 +8,41 @@ from msgspec.structs import replace
 
 from elbowroom.api import tables
 from elbowroom.api.result import Result
-from elbowroom.config import Data
-from elbowroom.data.books import Reason
+from elbowroom.config import Config, Data
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.reconciliation import Reason
 from elbowroom.errors import UserError
-from elbowroom.evidence.evaluation import evaluate
-from elbowroom.evidence.summary import summarise
-from elbowroom.infer.proposal import OpenQuestion
-from elbowroom.job import start
-from elbowroom.job.advise import with_remedy
-from elbowroom.job.fit import fit
-from elbowroom.job.tables import assignments
-from elbowroom.model import fitting
-from elbowroom.overrides import Overrides
+from elbowroom.infer.proposal import OpenQuestion, Proposal
+from elbowroom.overrides import LINES, Overrides
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.pipeline import start, steps
 from elbowroom.project import baseline
 from elbowroom.project.paths import Project
-from elbowroom.project.results import open_run
+from elbowroom.project.stages import Saved
 from elbowroom.read import input_digest
-from elbowroom.report.run import Run
 
 NULLABLE = ("id", "lines")  # for these, None says that there is none
 
 
-def _finish(begun: start.Start, digest: str | None, labels: Path, work: Workspace) -> Run:
-    config, dataset, encoder, curve = begun.config, begun.dataset, begun.encoder, begun.curve
-    advice = with_remedy(begun.advice, dataset, config, None, work)
-    best = fitting.solve(dataset, encoder, curve, config.settings, config.k, work)
-    model, fitted = fit(dataset, encoder, curve, best, config.data, None, labels, work)
-    summary = summarise(dataset, model, labels, public=True, work=work)
-    evidence = evaluate(config, dataset, model, advice, best, labels, work)
-    return Run(config, digest, dataset, curve, advice, model, fitted, summary, evidence)
+def _settled(file: start.NewFile, given: Overrides, work: Workspace) -> tuple[Config, Proposal]:
+    """Give the parameters, or raise an open question with its choices as keywords."""
+    try:
+        return file.settled(given, work)
+    except OpenQuestion as asked:
+        # A second `lines=` would replace the first, so each choice repeats what that holds.
+        lines = Overrides({k: v for k, v in given.values.items() if k.startswith(f"{LINES}.")})
+        text = asked.written(lambda choice: (lines | choice).as_keywords())
+        raise UserError(f"{text}\nAdd one of these to the call.") from None
+
+
+def _warn(proposal: Proposal, dataset: Dataset, given: Overrides) -> None:
+    """A quiet run still warns, above all where much of the money is left out."""
+    notices = [*proposal.notices, *dataset.notices]
+    if f"{LINES}.skip" not in given:
+        notices += dataset.reconciliation.losses(Reason.SKIPPED)
+    for notice in notices:
+        if notice.kind == "warning":
+            warnings.warn(f"{notice.text} {notice.remedy}", stacklevel=3)
 
 
 def segment(table: Any, *, quiet: bool = False, **given: Any) -> Result:
@@ -47,7 +52,7 @@ def segment(table: Any, *, quiet: bool = False, **given: Any) -> Result:
     ----------
     table : pandas, Polars or Arrow table, or a file's path
     quiet : bool
-        Print neither the proposal nor the books. Doubts are then Python warnings.
+        Print neither the proposal nor the reconciliation. Doubts are then Python warnings.
     **given
         Keys of params.yaml without their section, such as `k`, `id`, `features`, `describe`,
         `value`, `lines` or `transform`. They overrule the proposal.
@@ -63,38 +68,27 @@ def segment(table: Any, *, quiet: bool = False, **given: Any) -> Result:
     kept = tables.kept(table)
     with tables.as_file(kept) as (path, work):
         file = start.open_file(Data(path), overrides, work)
-        try:
-            config, proposal = file.settled(overrides, work)
-        except OpenQuestion as asked:
-            # A second `lines=` would replace the first, so each choice repeats what that holds.
-            lines = Overrides.from_keywords(
-                {"lines": stated["lines"]} if stated.get("lines") else {}
-            )
-            text = asked.written(lambda choice: (lines | choice).as_keywords())
-            raise UserError(f"{text}\nAdd one of these to the call.") from None
+        config, proposal = _settled(file, overrides, work)
         if not quiet:
             print(proposal)
-        begun = start.start(file.source, config, overrides, work)
+        results = start.start(file.source, config, overrides, work)
         if quiet:
-            notices = [*proposal.notices, *begun.dataset.notices]
-            if "data.lines.skip" not in overrides:
-                notices += begun.dataset.books.losses(Reason.SKIPPED)
-            for notice in (notice for notice in notices if notice.kind == "warning"):
-                warnings.warn(f"{notice.text} {notice.remedy}", stacklevel=2)
+            _warn(proposal, results.dataset, overrides)
         else:
-            print("", begun, sep="\n")
-        labels = work.folder()
-        run = _finish(begun, input_digest(kept) if isinstance(kept, Path) else None, labels, work)
-        placed = tables.frame(assignments(run.dataset, run.model, labels), run.dataset)
-    return Result(run, placed, kept, config.data.join)
+            print("", start.described(results, overrides), sep="\n")
+        results.digest = input_digest(kept) if isinstance(kept, Path) else None
+        for step in steps.fit, steps.summarise, steps.evaluate, steps.gather:
+            step.run(results)
+        return Result(results, kept, config.data.join)
 
 
 def load(folder: str | Path = ".") -> Result:
     """Open the results of a project that has run."""
     project = Project(Path(folder))
-    run = open_run(project)
-    run = replace(run, model=baseline.with_names(project, run.model))
-    data = run.config.data
+    results = Saved(project)
+    results.model = baseline.with_names(project, results.model)
+    steps.gather.run(results)
+    results.run.require_current()
+    data = results.config.data
     sides = [replace(join, path=str((project.root / join.path).absolute())) for join in data.join]
-    placed = tables.frame(assignments(run.dataset, run.model, project.labels), run.dataset)
-    return Result(run, placed, (project.root / run.config.data.path).absolute(), sides)
+    return Result(results, (project.root / data.path).absolute(), sides)

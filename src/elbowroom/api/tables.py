@@ -17,12 +17,12 @@ from elbowroom.data.export import are_whole
 from elbowroom.errors import UserError
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.names import distinct
-from elbowroom.read.parquet.files import IN_MEMORY
+from elbowroom.read.parquet import IN_MEMORY
 from elbowroom.read.source import PART_ROWS
 
 
 def plainly(value: Any) -> Any:
-    """A frame's columns or a NumPy number, as params.yaml would hold them."""
+    """Turn a frame's columns or a NumPy number into what params.yaml would hold."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, list):
         return [_heading(name) if isinstance(name, tuple) else name for name in value]
@@ -72,12 +72,12 @@ def has_own_index(frame: pd.DataFrame) -> bool:
 
 
 def _heading(name: Any) -> str:
-    """Of a pivot, whose columns have several levels."""
+    """Name a column of a pivot table, whose columns have several levels."""
     return " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
 
 
 def kept(table: Any) -> pa.Table | Path:
-    """The table as Arrow, or its file's path."""
+    """Give the table as Arrow, or its file's path."""
     if isinstance(table, str | os.PathLike):
         return Path(table).expanduser()
     if isinstance(table, pd.Series):
@@ -101,7 +101,7 @@ def write(table: pa.Table, path: Path) -> Path:
 
 @contextmanager
 def as_file(table: pa.Table | Path) -> Iterator[tuple[str, Workspace]]:
-    """A path to read, and a folder to work in that leaves nothing behind."""
+    """Give a path to read, and a folder to work in that leaves nothing behind."""
     with tempfile.TemporaryDirectory(prefix="elbowroom-") as name:
         work = environment.workspace(Path(name), local=True)
         path = table if isinstance(table, Path) else write(table, work.scratch / IN_MEMORY)

@@ -11,11 +11,9 @@ from msgspec.structs import replace
 from elbowroom.arrays import Array
 from elbowroom.config import ANY_VALUE, Lines
 from elbowroom.data import layout, totals, units
-from elbowroom.data.books import Reason
-from elbowroom.data.context import Load
-from elbowroom.data.fields import Field
-from elbowroom.data.parts import Part, write_part
-from elbowroom.data.plan import asked
+from elbowroom.data.parts import Part, describing_column, feature_column, level_column, write_part
+from elbowroom.data.plan import Load, asked
+from elbowroom.data.reconciliation import Reason
 from elbowroom.errors import UserError, quoted
 from elbowroom.read.cells import (
     accented_letters,
@@ -26,11 +24,10 @@ from elbowroom.read.cells import (
     without_blanks,
     without_decimals,
 )
-from elbowroom.read.dates import is_real
-from elbowroom.read.days import DateColumn
-from elbowroom.read.figures import Figures
+from elbowroom.read.date_columns import DateColumn
+from elbowroom.read.kinds import Notation
 from elbowroom.read.names import name_key
-from elbowroom.read.notation import Notation
+from elbowroom.read.number_columns import NumberColumns
 from elbowroom.read.numbers import Parsed
 from elbowroom.read.source import Batch, Piece, Source, first, holds
 
@@ -52,7 +49,7 @@ class Converted:
 
 
 def _first_rounded(ids: pa.Array) -> int | None:
-    """The first id that has been through a float, which holds no more than 15 digits."""
+    """Find the first id that has been through a float, which holds no more than 15 digits."""
     if pa.types.is_floating(ids.type):
         return first(pc.greater_equal(pc.abs(ids), LARGEST_EXACT))
     if pa.types.is_string(ids.type) and holds(ids, b"E+", b"e+", b".0"):
@@ -60,50 +57,68 @@ def _first_rounded(ids: pa.Array) -> int | None:
     return None
 
 
+@dataclass(frozen=True)
+class _Cells:
+    """The columns of one batch, as the kinds of feature ask for them."""
+
+    converter: "Converter"
+    batch: Batch
+
+    def numbers(self, name: str) -> Parsed:
+        return self.converter.number_columns.read(self.batch, self.converter.indices[name])
+
+    def days(self, name: str) -> Parsed:
+        found = self.converter.dates[name].read(self.batch)
+        return Parsed(found.days.cast(pa.float64()).to_numpy(zero_copy_only=False), found.wrong)
+
+    def levels(self, name: str) -> pa.Array:
+        return as_levels(self.batch.text(self.converter.indices[name]))
+
+
 class Converter:
     def __init__(self, source: Source, job: Load) -> None:
         self.source, self.data, self.plan = source, job.data, job.plan
-        self.folder, self.places = job.folder.absolute(), job.plan.places
+        self.folder, self.indices = job.folder.absolute(), job.plan.indices
         data, trained = job.data, job.known.notations if job.known else {}
         fields = [*self.plan.numbers, *self.plan.describe.values()]
-        numeric = [self.places[field.name] for field in fields if field.kind == "number"]
-        marks = {self.places[n]: own.decimal for n, own in trained.items() if n in self.places}
-        self.figures = Figures(source, numeric, data.decimal, marks)
+        numeric = [self.indices[field.name] for field in fields if field.adds_up]
+        marks = {self.indices[n]: own.decimal for n, own in trained.items() if n in self.indices}
+        self.number_columns = NumberColumns(source, numeric, data.decimal, marks)
         self.currencies = units.currency_columns(source, data)
-        dated = [field.name for field in fields if field.kind == "date"]
+        dated = [field.name for field in fields if field.counts_days]
         if data.lines and data.lines.date:
             dated.append(data.lines.date)
         self.dates = {
-            name: DateColumn(source, self.places[name], data, trained.get(name, Notation()).order)
+            name: DateColumn(source, self.indices[name], data, trained.get(name, Notation()).order)
             for name in dated
         }
         self.zones = {name: column.zone for name, column in self.dates.items()}
 
     @property
     def wanted(self) -> list[int]:
-        return sorted({*self.places.values(), *self.currencies})
+        return sorted({*self.indices.values(), *self.currencies})
 
     def _notations(self) -> dict[str, Notation]:
-        """How the file writes each column that scoring reads, as far as that is known by now."""
-        names = {self.source.columns[place]: place for place in self.currencies}
-        names |= {name: self.places[name] for name in asked(replace(self.data, describe=[]))}
+        """Say how the file writes each column that scoring reads, as far as is known."""
+        names = {self.source.columns[index]: index for index in self.currencies}
+        names |= {name: self.indices[name] for name in asked(replace(self.data, describe=[]))}
         found = {}
-        for name, place in names.items():
-            header, dated = self.source.headers[place], self.dates.get(name)
+        for name, index in names.items():
+            header, dated = self.source.headers[index], self.dates.get(name)
             found[name] = Notation(
                 header=header if header and header != name else None,
-                decimal=self.figures.settled_mark(place),
+                decimal=self.number_columns.settled_mark(index),
                 order=dated.order if dated else None,
                 zone=self.zones.get(name),
             )
         return found
 
-    def _names(self, batch: Batch, place: int) -> pa.Array:
-        return as_levels(batch.text(place))
+    def _names(self, batch: Batch, index: int) -> pa.Array:
+        return as_levels(batch.text(index))
 
     def _ids(self, batch: Batch, name: str) -> pa.Array:
-        text = batch.text(self.places[name])
-        if (at := _first_rounded(batch.column(self.places[name]))) is not None:
+        text = batch.text(self.indices[name])
+        if (at := _first_rounded(batch.column(self.indices[name]))) is not None:
             problem = "is an id that a spreadsheet or pandas has rounded. Export it again, as text."
             raise batch.error(at, name, f"{quoted(text[at].as_py())} {problem}")
         # One row called NA is a customer, and many lines are nobody's.
@@ -114,7 +129,7 @@ class Converter:
         """Whether each row has one of the values; null where all those cells are empty."""
         found, silent = np.zeros(len(batch.rows), bool), np.ones(len(batch.rows), bool)
         for name, wanted in values.items():
-            cells = self._names(batch, self.places[name])
+            cells = self._names(batch, self.indices[name])
             spellings = pc.unique(cells).drop_null().to_pylist()
             keys = set(map(name_key, wanted))
             hits = [text for text in spellings if ANY_VALUE in keys or name_key(text) in keys]
@@ -125,7 +140,7 @@ class Converter:
 
     def _line_columns(self, batch: Batch, lines: Lines) -> dict[str, pa.Array]:
         named = {"category": lines.category, "invoice": lines.invoice}
-        columns = {role: self._names(batch, self.places[n]) for role, n in named.items() if n}
+        columns = {role: self._names(batch, self.indices[n]) for role, n in named.items() if n}
         if lines.skip:
             columns["skip"] = self._having(batch, lines.skip)
         if lines.refunds:
@@ -133,7 +148,7 @@ class Converter:
         return columns
 
     def _marked(self, batch: Batch, ids: pa.Array | None, lacking: Array) -> Array:
-        """Rows with a label, or without a cell that every customer or line has."""
+        """Mark the rows that have a label, or lack a cell that every customer or line has."""
         width = self.source.own_columns
         if ids is None:
             return lacking | layout.labels(batch, width)
@@ -142,26 +157,6 @@ class Converter:
             return marked | nameless
         return marked | (nameless & layout.labels(batch, width)) if ids.null_count else marked
 
-    def _read(self, batch: Batch, field: Field) -> Parsed:
-        """A category has no number yet, and gives only where it is empty."""
-        place = self.places[field.name]
-        if field.kind == "date":
-            found = self.dates[field.name].read(batch)
-            days = found.days.cast(pa.float64()).to_numpy(zero_copy_only=False)
-            return Parsed(np.where(is_real(days), days, np.nan), found.wrong)
-        if field.kind == "category":
-            return Parsed(np.where(mask(self._names(batch, place).is_null()), np.nan, 0.0))
-        return self.figures.read(batch, place)
-
-    def _describing(self, batch: Batch, field: Field) -> pa.Array:
-        """A cell that cannot be read describes nobody, and stops nothing."""
-        if field.kind == "category":
-            return self._names(batch, self.places[field.name])
-        try:
-            return pa.array(self._read(batch, field).values, from_pandas=True)
-        except UserError:
-            return pa.nulls(len(batch.rows), pa.float64())
-
     def _complaints(
         self, batch: Batch, wrong: dict[str, pa.Array | None], excused: Array
     ) -> dict[int, UserError]:
@@ -169,19 +164,22 @@ class Converter:
         found: dict[int, UserError] = {}
         for name, cells in wrong.items():
             rows = [] if cells is None else np.flatnonzero(mask(cells) & ~excused).tolist()
-            may_be_labels = self.places[name] < layout.LABEL_COLUMNS and not self.source.typed
+            may_be_labels = self.indices[name] < layout.LABEL_COLUMNS and not self.source.typed
             for at in rows:
                 if name in self.dates:
                     complaint = self.dates[name].complaint(batch, at)
                 else:
-                    complaint = self.figures.complaint(batch, self.places[name], at)
+                    complaint = self.number_columns.complaint(batch, self.indices[name], at)
                 if not may_be_labels or len(rows) > len(excused) / 2:
                     raise complaint
                 found.setdefault(at, complaint)
         return found
 
     def _own_reasons(self, ids: pa.Array | None, empty: Array) -> Array:
-        """For a row of customers. Lines are judged together, by their invoice."""
+        """Say why each row of a customer table is left out.
+
+        Lines are judged later, by their invoice.
+        """
         reasons = np.zeros(empty.shape[1], np.uint8)
         nameless = np.zeros(empty.shape[1], bool) if ids is None else mask(ids.is_null())
         if self.data.lines:
@@ -199,24 +197,26 @@ class Converter:
         names, seen = self.source.columns, []
         for field, each in zip(self.plan.numbers, parsed, strict=True):
             seen += units.beside_numbers(batch, field.name, each, counted)
-        for place in self.currencies:
-            cells = self._names(batch, place)
-            seen += units.sightings(batch, names[place], cells, counted, own_column=True)
+        for index in self.currencies:
+            cells = self._names(batch, index)
+            seen += units.sightings(batch, names[index], cells, counted, own_column=True)
         return seen
 
     def _columns(self, batch: Batch, values: Array) -> dict[str, Any]:
-        """All but the row's number and the id."""
-        columns: dict[str, Any] = {f"f{j}": column for j, column in enumerate(values)}
+        """Convert every column but the row's number and the id."""
+        columns: dict[str, Any] = {feature_column(j): column for j, column in enumerate(values)}
+        cells = _Cells(self, batch)
         for j, field in enumerate(self.plan.numbers):
-            if field.kind == "category":
-                columns[f"t{j}"] = self._names(batch, self.places[field.name])
-        columns |= {f"d{j}": self._describing(batch, f) for j, f in self.plan.describe.items()}
+            if field.has_levels:
+                columns[level_column(j)] = cells.levels(field.name)
+        for j, field in self.plan.describe.items():
+            columns[describing_column(j)] = field.read_to_describe(cells, len(batch.rows))
         return columns | (self._line_columns(batch, self.data.lines) if self.data.lines else {})
 
     def _convert(self, batch: Batch) -> Converted:
         data, fields, count = self.data, self.plan.numbers, len(batch.rows)
         ids = self._ids(batch, data.id) if data.id else None
-        parsed = [self._read(batch, field) for field in fields]
+        parsed = [field.read(_Cells(self, batch)) for field in fields]
         wrong = {field.name: each.wrong for field, each in zip(fields, parsed, strict=True)}
         values = np.array([each.values for each in parsed]).reshape(len(fields), count)
         order = np.arange(batch.before + 1, batch.before + 1 + count)
@@ -224,7 +224,7 @@ class Converter:
         columns |= self._columns(batch, values)
 
         empty = np.isnan(values)
-        numeric = np.array([field.kind == "number" for field in fields], bool)
+        numeric = np.array([field.adds_up for field in fields], bool)
         figureless = (empty[numeric] if numeric.any() else empty).all(axis=0)
         undated = np.zeros(count, bool)
         if data.lines and data.lines.date:

@@ -16,7 +16,7 @@ MOST_THREADS = 8  # each needs its share of the memory
 
 
 class Connection:
-    """Opened by the first query, since importing DuckDB is much of a small job."""
+    """A connection that opens at the first query, since importing DuckDB is much of a small job."""
 
     def __init__(self, scratch: Path, tables: dict[str, list[Path]]) -> None:
         self.scratch, self.tables = scratch, tables
@@ -69,7 +69,7 @@ class Connection:
 
 @contextmanager
 def connect(scratch: Path, **tables: list[Path]) -> Iterator[Connection]:
-    """A connection with a view for each list of Parquet files."""
+    """Give a connection with a view for each list of Parquet files."""
     db = Connection(scratch, tables)
     try:
         yield db
@@ -84,18 +84,21 @@ def connect(scratch: Path, **tables: list[Path]) -> Iterator[Connection]:
 
 
 def id_key(column: str) -> str:
-    """The SQL for what an id is compared by."""
+    """Give the SQL for what an id is compared by."""
     return id_key_sql(f"nfc_normalize({trimmed_sql(column)})")
 
 
 def nth_largest(db: Connection, column: str, n: int) -> float:
-    """The value of `customers` that has n others before it, from the top."""
+    """Give the value of `customers` that has n others before it, from the top."""
     query = f"SELECT {column} FROM customers QUALIFY row_number() OVER (ORDER BY {column} DESC) = ?"
     return float(db.value(query, n + 1))
 
 
 def median(db: Connection, column: str) -> float | None:
-    """Of `customers`, by sorting: DuckDB's own median cannot spill."""
+    """Give a median of the view `customers`.
+
+    It sorts, as DuckDB's own median cannot spill to disk.
+    """
     found: float | None = db.value(
         f"""WITH cells AS NOT MATERIALIZED (
                 SELECT {column} AS v FROM customers WHERE NOT isnan({column})),

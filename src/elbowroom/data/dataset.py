@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.data.books import Books
 from elbowroom.data.fields import Field
-from elbowroom.data.parts import Part, stacked
+from elbowroom.data.parts import Part, feature_column, stacked
+from elbowroom.data.reconciliation import Reconciliation
 from elbowroom.notices import Notice
-from elbowroom.read.notation import Notation
+from elbowroom.read.kinds import Notation
 from elbowroom.records import Record
 from elbowroom.storage import write_json
 
@@ -44,6 +44,13 @@ class Learned(Record, frozen=True):
         return [*(self.categories or []), *filter(None, [self.other])]
 
 
+class HeldBack(Record, frozen=True):
+    """The customers as of some days before the last, with `came_back` and `spent_next`."""
+
+    days: int
+    parts: list[Part]
+
+
 class Dataset(Record, frozen=True):
     source: str
     fields: list[Field]  # the features
@@ -52,10 +59,10 @@ class Dataset(Record, frozen=True):
     value: list[str]  # the parts' columns that add up to a customer's worth
     parts: list[Part]
     learned: Learned
-    books: Books
+    reconciliation: Reconciliation
     notices: list[Notice]
     text_ids: bool = False  # the source stores them as text, whatever they look like
-    horizon: int | None = None  # days; the parts then hold e0, e1 … as of that long before the end
+    held_back: HeldBack | None = None
 
     @property
     def features(self) -> list[str]:
@@ -67,20 +74,31 @@ class Dataset(Record, frozen=True):
 
     @property
     def files(self) -> list[Path]:
-        return [part.path for part in self.parts]
+        earlier = self.held_back.parts if self.held_back else []
+        return [part.path for part in [*self.parts, *earlier]]
 
     def columns(self, names: list[str]) -> Array:
-        """Whole columns of numbers, each as a row."""
+        """Give whole columns of numbers, each as a row."""
         return stacked(self.parts, names)
 
-    def feature_groups(self, places: list[int]) -> Iterator[Array]:
-        """Whole columns, several at a time: opening a wide file is slow."""
+    def feature_groups(self, indices: list[int]) -> Iterator[Array]:
+        """Give whole columns, several at a time: opening a wide file is slow."""
         step = max(1, CELLS_AT_ONCE // self.rows)
-        for start in range(0, len(places), step):
-            yield self.columns([f"f{j}" for j in places[start : start + step]])
+        for start in range(0, len(indices), step):
+            yield self.columns([feature_column(j) for j in indices[start : start + step]])
+
+    @property
+    def folder(self) -> Path:
+        return self.parts[0].path.parent
 
     def within(self, folder: Path) -> "Dataset":
-        return replace(self, parts=[replace(p, path=folder / p.path.name) for p in self.parts])
+        """Give the same table, with its files in another folder."""
 
-    def save(self, folder: Path) -> None:
-        write_json(folder / INDEX, self.within(Path()))
+        def moved(parts: list[Part]) -> list[Part]:
+            return [replace(part, path=folder / part.path.name) for part in parts]
+
+        held = self.held_back and replace(self.held_back, parts=moved(self.held_back.parts))
+        return replace(self, parts=moved(self.parts), held_back=held)
+
+    def save(self) -> None:
+        write_json(self.folder / INDEX, self.within(Path()))

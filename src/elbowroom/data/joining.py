@@ -19,8 +19,8 @@ from elbowroom.read.names import locate, name_key
 from elbowroom.read.source import Batch, Piece, Source
 
 
-def _keys(batch: Batch, place: int) -> pa.Array:
-    return as_levels(batch.text(place))
+def _keys(batch: Batch, index: int) -> pa.Array:
+    return as_levels(batch.text(index))
 
 
 def _folded(keys: pa.Array) -> pa.Array:
@@ -30,13 +30,13 @@ def _folded(keys: pa.Array) -> pa.Array:
 @dataclass(frozen=True)
 class _Side:
     path: str
-    key_place: int  # among the columns before this table's
+    key_index: int  # among the columns before this table's
     keys: pa.Array
     columns: dict[int, Batch]  # by their place in the joined table; each is column "0"
 
     @cached_property
     def _loose_keys(self) -> pa.Array:
-        """Without letter case and Unicode form; null where those alone tell two keys apart."""
+        """Give without letter case and Unicode form; null where those alone tell two keys apart."""
         folded = _folded(self.keys)
         counts = pc.value_counts(folded)
         repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
@@ -50,14 +50,14 @@ class _Side:
         return pc.coalesce(rows, pc.index_in(lacking, self._loose_keys, skip_nulls=True))
 
     def added(self, batch: Batch, wanted: list[int]) -> Batch:
-        rows = self._rows(_keys(batch, self.key_place))
+        rows = self._rows(_keys(batch, self.key_index))
         cells = dict(zip(batch.cells.schema.names, batch.cells.columns, strict=True))
-        for place, column in self.columns.items():
-            if place in wanted:
+        for index, column in self.columns.items():
+            if index in wanted:
                 for name, values in zip(
                     column.cells.schema.names, column.cells.columns, strict=True
                 ):
-                    cells[f"{place}{name[1:]}"] = values.take(rows)
+                    cells[f"{index}{name[1:]}"] = values.take(rows)
         unmatched = batch.unmatched | {self.path: mask(rows.is_null())}
         return replace(batch, cells=pa.record_batch(cells), unmatched=unmatched)
 
@@ -71,9 +71,9 @@ def _whole(side: Source) -> Batch:
     return Batch(side.name, cells, np.concatenate([batch.rows for batch in batches]), 0)
 
 
-def _distinct_keys(whole: Batch, place: int, name: str) -> pa.Array:
+def _distinct_keys(whole: Batch, index: int, name: str) -> pa.Array:
     """Rows without a key, or with a total's label for one, match nothing."""
-    keys = _keys(whole, place)
+    keys = _keys(whole, index)
     again = pc.index_in(keys, keys).to_numpy(zero_copy_only=False) != np.arange(len(keys))
     if len(rows := np.flatnonzero(again & mask(keys.is_valid()) & ~totals.labelled(keys))):
         key = keys[rows[0]]
@@ -83,19 +83,19 @@ def _distinct_keys(whole: Batch, place: int, name: str) -> pa.Array:
     return keys
 
 
-def _single(whole: Batch, place: int) -> Batch:
-    beside = {"0": whole.column(place), "0#": whole.typed(place), "0$": whole.currencies(place)}
+def _single(whole: Batch, index: int) -> Batch:
+    beside = {"0": whole.column(index), "0#": whole.typed(index), "0$": whole.currencies(index)}
     cells = {name: column for name, column in beside.items() if column is not None}
     return replace(whole, cells=pa.record_batch(cells))
 
 
 def _qualified(join: Join, name: str) -> str:
-    """What a side table's column is called where its own name is taken."""
+    """Name a side table's column whose own name is taken."""
     return f"{Path(join.path).name.partition('.')[0]}.{name}"
 
 
 class Joined(Source):
-    """Rows are never added or lost, so no total changes."""
+    """A table with its side tables. Rows are never added or lost, so no total changes."""
 
     def __init__(self, main: Source) -> None:
         self.main, self.columns, self.sides = main, list(main.columns), list[_Side]()
@@ -111,14 +111,14 @@ class Joined(Source):
         asked = {join.key: "the key in data.join"}
         ours, theirs = (locate(s.name, s.columns, asked)[join.key] for s in (self, side))
         whole, columns, taken = _whole(side), {}, set(map(name_key, self.columns))
-        for place, name in enumerate(side.columns):
-            if name and place != theirs:
-                columns[len(self.columns)] = _single(whole, place)
-                if place in side.zones:
-                    self.zones[len(self.columns)] = side.zones[place]
+        for index, name in enumerate(side.columns):
+            if name and index != theirs:
+                columns[len(self.columns)] = _single(whole, index)
+                if index in side.zones:
+                    self.zones[len(self.columns)] = side.zones[index]
                 is_taken = name_key(name) in taken
                 self.columns.append(_qualified(join, name) if is_taken else name)
-                self.headers.append(self.columns[-1] if is_taken else side.headers[place])
+                self.headers.append(self.columns[-1] if is_taken else side.headers[index])
         self.sides.append(_Side(side.name, ours, _distinct_keys(whole, theirs, join.key), columns))
 
     def _added(self, piece: Piece, wanted: list[int]) -> Iterator[Batch]:
@@ -128,8 +128,8 @@ class Joined(Source):
             yield batch
 
     def pieces(self, wanted: list[int]) -> Iterable[Piece]:
-        wanted = sorted({*wanted, *(side.key_place for side in self.sides)})
-        own = [place for place in wanted if place < self.own_columns]
+        wanted = sorted({*wanted, *(side.key_index for side in self.sides)})
+        own = [index for index in wanted if index < self.own_columns]
         return (partial(self._added, piece, wanted) for piece in self.main.pieces(own))
 
 
@@ -141,7 +141,7 @@ def naming_side_tables(source: Source) -> Iterator[None]:
     except BadCell as error:
         for side in source.sides if isinstance(source, Joined) else []:
             if any(name_key(source.columns[p]) == name_key(error.column) for p in side.columns):
-                key = quoted(source.columns[side.key_place])
+                key = quoted(source.columns[side.key_index])
                 error.problem += (
                     f" The cell comes from {side.path}: look there for this row's {key}."
                 )
@@ -149,7 +149,10 @@ def naming_side_tables(source: Source) -> Iterator[None]:
 
 
 def joined(main: Source, data: Data, folders: Iterator[Path], needed: list[str] | None) -> Source:
-    """With `needed`, only the tables that give one of those columns, or a later table's key."""
+    """Join the side tables.
+
+    With `needed`, join only those that give one of those columns, or a later table's key.
+    """
     source = Joined(main)
     for number, join in enumerate(data.join):
         wanted = [*(needed or []), *(later.key for later in data.join[number + 1 :])]

@@ -12,9 +12,7 @@ from msgspec.structs import replace
 
 from elbowroom.arrays import Array
 from elbowroom.config import Data
-from elbowroom.data import customers, sifting, units
-from elbowroom.data.books import Reason
-from elbowroom.data.context import Load
+from elbowroom.data import customers, exclusions, units
 from elbowroom.data.convert import Converted, Converter
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.export import export
@@ -22,15 +20,15 @@ from elbowroom.data.joining import joined, naming_side_tables
 from elbowroom.data.lines import sums
 from elbowroom.data.lines.snapshots import Snapshot, snapshots
 from elbowroom.data.lines.window import Every
-from elbowroom.data.plan import asked, plan
+from elbowroom.data.plan import Load, asked, plan
+from elbowroom.data.reconciliation import Reason
 from elbowroom.errors import UserError, counted
 from elbowroom.notices import Notice, note, warning
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
 from elbowroom.read.currency import code_of
-from elbowroom.read.kinds import Kind
-from elbowroom.read.notation import Notation
+from elbowroom.read.kinds import Kind, Notation
 from elbowroom.read.source import Piece, Source
 from elbowroom.records import to_plain
 
@@ -50,7 +48,10 @@ def _convert(source: Source, converter: Converter, work: Workspace) -> list[Conv
 
 
 def open_table(data: Data, work: Workspace, sparing: bool = False) -> Source:
-    """With its side tables; or, if `sparing`, with only those that give a column that it lacks."""
+    """Open the table with its side tables.
+
+    If `sparing`, open only those that give a column that it lacks.
+    """
     wanted = list(asked(data))
     main = open_source(data, wanted + [join.key for join in data.join], work.folder())
     return joined(main, data, iter(work.folder, None), wanted if sparing else None)
@@ -72,12 +73,12 @@ def _unmatched(converted: list[Converted], reasons: list[Array]) -> list[Notice]
 
 
 def _read(source: Source, job: Load) -> tuple[list[Converted], list[Array], str | None]:
-    """The parts, why each of their rows is left out, and the currency."""
+    """Give the parts, why each of their rows is left out, and the currency."""
     data = job.data
     converted = _convert(source, Converter(source, job), job.work)
     if not converted:
         raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
-    reasons = sifting.reasons(converted, source.typed, bool(data.lines))
+    reasons = exclusions.reasons(converted, source.typed, bool(data.lines))
     currency = units.one_currency([seen for item in converted for seen in item.units], data)
     units.refuse_another(source.name, currency, job.known.currency if job.known else None)
     return converted, reasons, currency
@@ -86,7 +87,7 @@ def _read(source: Source, job: Load) -> tuple[list[Converted], list[Array], str 
 def _has_text_ids(source: Source, job: Load) -> bool:
     if not (source.typed and source.head and job.data.id):
         return False
-    return bool(pa.types.is_string(source.head.column(job.plan.places[job.data.id]).type))
+    return bool(pa.types.is_string(source.head.column(job.plan.indices[job.data.id]).type))
 
 
 def _notations(converted: list[Converted]) -> dict[str, Notation]:
@@ -110,7 +111,6 @@ def load_snapshots(
 def load(
     source: Source,
     data: Data,
-    folder: Path,
     work: Workspace,
     *,
     kinds: dict[str, Kind] | None = None,
@@ -118,12 +118,12 @@ def load(
     as_of: date | None = None,
     dropped: Path | None = None,
 ) -> Dataset:
-    """Read the source into parts in `folder`, and list the rows left out in `dropped`.
+    """Read the source into parts in a folder of their own, and list the rows left out in `dropped`.
 
     `kinds` overrules what the cells say. `known` repeats a training run's decisions.
     """
     name = source.name
-    folder.mkdir(exist_ok=True)
+    folder = work.folder()
     job = Load(name, data, plan(source, data, kinds or {}, known), known, as_of, folder, work)
     with naming_side_tables(source):
         converted, reasons, currency = _read(source, job)
@@ -132,13 +132,13 @@ def load(
         else:
             found, reasons = customers.gather(converted, reasons, job)
     if dropped:
-        export(dropped, sifting.listing([item.part for item in converted], reasons, name))
+        export(dropped, exclusions.listing([item.part for item in converted], reasons, name))
     for superseded in set(folder.absolute().iterdir()) - set(found.files):
         superseded.unlink()
     how = [note(f"Read with {source.how}.")] if source.how else []
     signed = {seen.column for item in converted for seen in item.units if code_of(seen.unit)}
     naming = {seen.column for item in converted for seen in item.units if seen.own_column}
-    losses = found.books.losses(Reason.NO_CUSTOMER, Reason.EMPTY_CELLS)
+    losses = found.reconciliation.losses(Reason.NO_CUSTOMER, Reason.EMPTY_CELLS)
     in_money = signed | set(found.money)
     return replace(
         found,
@@ -150,7 +150,7 @@ def load(
             notations=_notations(converted),
             letters="".join(sorted(set().union(*(item.letters for item in converted)))),
         ),
-        books=replace(found.books, currency=currency),
+        reconciliation=replace(found.reconciliation, currency=currency),
         notices=found.notices + _unmatched(converted, reasons) + losses + how,
         text_ids=_has_text_ids(source, job),
     )

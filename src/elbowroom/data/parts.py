@@ -14,8 +14,21 @@ from elbowroom.records import Record
 DICTIONARY_BYTES = 2**14  # beyond this a column of text is not one of a few values
 
 
+def feature_column(j: int) -> str:
+    return f"f{j}"
+
+
+def describing_column(j: int) -> str:
+    return f"d{j}"
+
+
+def level_column(j: int) -> str:
+    """Name the column in which a category's text stands until its levels are known."""
+    return f"t{j}"
+
+
 def write_part(path: Path, table: pa.Table) -> None:
-    """Uncompressed, because a compressor's bytes may differ by CPU and dvc.lock hashes them."""
+    """Write a part uncompressed: a compressor's bytes, and so dvc.lock, may differ by CPU."""
     counters = [field.name for field in table.schema if field.type == pa.int64()]
     texts = [field.name for field in table.schema if field.type == pa.string()]
     pq.write_table(
@@ -36,7 +49,7 @@ def read_part(path: Path, columns: list[str] | None = None) -> pa.Table:
 
 
 class Part(Record, frozen=True):
-    """Columns: `row` in the file, `id`, features f0, f1 …, and describing columns d0, d1 …"""
+    """Some rows, with `row` in the file, `id`, features f0, f1 … and describing d0, d1 …"""
 
     path: Path
     file: str  # where its rows came from; empty for summed lines
@@ -51,12 +64,12 @@ class Part(Record, frozen=True):
         return values
 
     def values(self) -> Array:
-        """The features, column by column in memory."""
-        table = self.read([f"f{j}" for j in range(self.width)])
+        """Give the features, column by column in memory."""
+        table = self.read([feature_column(j) for j in range(self.width)])
         return np.array([column.to_numpy() for column in table.columns]).T
 
     def worth(self, columns: list[str]) -> pa.Array:
-        """Each customer's value, or nulls if no columns give one."""
+        """Give each customer's value, or nulls if no columns give one."""
         if not columns:
             return pa.nulls(self.rows, pa.float64())
         return pa.array(sum((self.column(name) for name in columns), np.zeros(self.rows)).round(6))
@@ -78,7 +91,7 @@ class Part(Record, frozen=True):
 
 
 def locate_row(parts: list[Part], position: int) -> tuple[Part, int]:
-    """The part that holds the row at a position, which counts from 1, and its place there."""
+    """Find the part that holds the row at a position, which counts from 1, and its index there."""
     at = position - 1
     for part in parts:
         if at < part.rows:
@@ -92,7 +105,7 @@ def with_column(table: pa.Table, name: str, values: Array) -> pa.Table:
 
 
 def stacked(parts: list[Part], names: list[str]) -> Array:
-    """Columns of numbers across all parts, each as a row."""
+    """Give columns of numbers across all parts, each as a row."""
     values, start = np.empty((len(names), sum(part.rows for part in parts))), 0
     for part in parts:
         for j, column in enumerate(part.read(names).columns):

@@ -68,7 +68,7 @@ def span_sql(lines_by_day: str) -> str:
 
 
 def of(db: Connection, lines: dict[int, int]) -> Period:
-    """From the number of lines on each day, which stay in the database as LINES_BY_DAY."""
+    """Find the period. The number of lines on each day stays in the table LINES_BY_DAY."""
     db.register(LINES_BY_DAY, pa.table({"day": list(lines), "n": list(lines.values())}))
     [(first, last)] = db.rows(span_sql(LINES_BY_DAY))
     if first is None:
@@ -77,7 +77,7 @@ def of(db: Connection, lines: dict[int, int]) -> Period:
 
 
 def reference_day(source: str, period: Period, trained: int | None, as_of: date | None) -> int:
-    """The day from which recency counts."""
+    """Give the day from which recency counts."""
     if as_of is None:
         return max(period.last, trained or period.last)
     if day_of(as_of) < period.last:

@@ -1,19 +1,22 @@
-"""Which of a source's columns a job reads, and as what."""
+"""Which of a source's columns a load reads and as what, and what its steps share."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
+from pathlib import Path
 
 from elbowroom.config import Data
 from elbowroom.data.dataset import Learned
-from elbowroom.data.fields import Field
+from elbowroom.data.fields import KINDS, Field, Number
 from elbowroom.errors import UserError, quoted
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.kinds import Kind, kind_of
 from elbowroom.read.names import locate, name_key
 from elbowroom.read.source import Source
 
 
 def asked(data: Data) -> dict[str, str]:
-    """Each column that the parameters name, with the parameter that does."""
+    """Give each column that the parameters name, with the parameter that does."""
     groups: dict[str, list[str | None]] = {"data.id": [data.id]}
     if lines := data.lines:
         named = [lines.category, lines.date, lines.invoice, lines.refunded, lines.discount]
@@ -27,7 +30,7 @@ def asked(data: Data) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Plan:
-    places: dict[str, int]  # of each column that is read
+    indices: dict[str, int]  # of each column that is read
     numbers: list[Field]  # a converted part's f0, f1 …
     zeroed: list[bool]  # whether an empty cell of each is 0
     fillable: list[bool]  # or may be filled at all
@@ -37,43 +40,43 @@ class Plan:
     def _keys(self) -> list[str]:
         return [name_key(field.name) for field in self.numbers]
 
-    def place_of(self, name: str) -> int:
-        """Among the numbers."""
+    def index_of(self, name: str) -> int:
+        """Give a column's index among the number columns."""
         return self._keys.index(name_key(name))
 
 
 def _field(
-    source: Source, name: str, place: int, given: dict[str, Kind], describing: bool = False
+    source: Source, name: str, index: int, given: dict[str, Kind], describing: bool = False
 ) -> Field:
-    """Its kind is the one that the user has given, or else the one that its first cells show."""
+    """Give a column the kind that the user has set, or else the one that its first cells show."""
     kind = next((kind for own, kind in given.items() if name_key(own) == name_key(name)), None)
-    if kind or not source.head:
-        return Field(name, kind or "number")
-    return Field(name, kind_of(name, source.head.text(place), describing))
+    if not kind and source.head:
+        kind = kind_of(name, source.head.text(index), describing)
+    return KINDS[kind or "number"](name)
 
 
 def _numbers(
     source: Source,
     data: Data,
-    places: dict[str, int],
+    indices: dict[str, int],
     given: dict[str, Kind],
     known: Learned | None,
 ) -> list[Field]:
     if lines := data.lines:
-        return [Field(name) for name in lines.numbers]
+        return [Number(name) for name in lines.numbers]
     if known:
-        fields = known.fields or [Field(name) for name in data.features]
+        fields = known.fields or [Number(name) for name in data.features]
     else:
-        fields = [_field(source, name, places[name], given) for name in data.features]
-    by_place = {places[field.name]: field for field in fields}
+        fields = [_field(source, name, indices[name], given) for name in data.features]
+    by_index = {indices[field.name]: field for field in fields}
     for name in data.value:
-        if by_place.get(places[name], Field(name)).kind != "number":
+        if not by_index.get(indices[name], Number(name)).adds_up:
             raise UserError(f"data.value names {quoted(name)}, which is not a number. Remove it.")
-    return fields + [Field(name) for name in data.value if places[name] not in by_place]
+    return fields + [Number(name) for name in data.value if indices[name] not in by_index]
 
 
 def plan(source: Source, data: Data, given: dict[str, Kind], known: Learned | None) -> Plan:
-    """`given` holds the kinds that the user has set."""
+    """Decide how each column is read. `given` holds the kinds that the user has set."""
     wanted, present = asked(data), set(map(name_key, source.columns))
     if data.lines:  # what is not in the file may be something that the lines give
         wanted = {
@@ -81,24 +84,34 @@ def plan(source: Source, data: Data, given: dict[str, Kind], known: Learned | No
             for name, parameter in wanted.items()
             if parameter != "data.describe" or name_key(name) in present
         }
-    places = locate(source.name, source.columns, wanted)
-    numbers = _numbers(source, data, places, given, known)
+    indices = locate(source.name, source.columns, wanted)
+    numbers = _numbers(source, data, indices, given, known)
     own = len(data.lines.amount if data.lines else data.features)
     blank = set(map(name_key, data.blank_is_zero))
     zeroed = [
-        j >= own
-        or (field.kind == "number" and (data.missing == "zero" or name_key(field.name) in blank))
+        j >= own or (field.adds_up and (data.missing == "zero" or name_key(field.name) in blank))
         for j, field in enumerate(numbers)
     ]
     fillable = [
-        zero or data.missing == "median" or field.kind == "category"
+        zero or data.missing == "median" or field.has_levels
         for zero, field in zip(zeroed, numbers, strict=True)
     ]
     if known:
         fillable[:own] = [fill is not None for fill in known.fills[:own]]
     describe = {
-        j: _field(source, name, places[name], given, describing=True)
+        j: _field(source, name, indices[name], given, describing=True)
         for j, name in enumerate(data.describe)
-        if name in places
+        if name in indices
     }
-    return Plan(places, numbers, zeroed, fillable, describe)
+    return Plan(indices, numbers, zeroed, fillable, describe)
+
+
+@dataclass(frozen=True)
+class Load:
+    source: str
+    data: Data
+    plan: Plan
+    known: Learned | None  # a training run's decisions, to be repeated
+    as_of: date | None
+    folder: Path
+    work: Workspace

@@ -23,17 +23,17 @@ UNITS = {"": 1, "k": 1e3, "m": 1e6}
 
 
 def steps(levels: list[str], scales: list[str] = SCALES) -> list[int] | None:
-    """Each level's step among those that are used, if they are all on one scale."""
+    """Give each level's step among those that are used, if they are all on one scale."""
     for scale in scales:
-        places = {word: i for i, step in enumerate(scale.split("|")) for word in step.split(",")}
-        if all(level.lower() in places for level in levels):
-            own = [places[level.lower()] for level in levels]
-            return [sorted(set(own)).index(place) for place in own]
+        indices = {word: i for i, step in enumerate(scale.split("|")) for word in step.split(",")}
+        if all(level.lower() in indices for level in levels):
+            own = [indices[level.lower()] for level in levels]
+            return [sorted(set(own)).index(index) for index in own]
     return None
 
 
 def _band(level: str) -> tuple[float, int]:
-    """Where a level such as 25-34, Under 15K or $100,000+ stands among its like."""
+    """Say where a level such as 25-34, Under 15K or $100,000+ stands among its like."""
     amounts = [(float(n.replace(",", "")), unit.lower()) for n, unit in re.findall(AMOUNT, level)]
     if not amounts:
         return math.inf, 0

@@ -31,14 +31,14 @@ class Sighting:
 
 
 def currency_columns(source: Source, data: Data) -> list[int]:
-    """The column that data.currency names, or else each one that holds currencies."""
+    """Give the column that data.currency names, or else each one that holds currencies."""
     if data.currency in currency.CODES:
         return []
     if data.currency:
         asked = {data.currency: "data.currency (a column, or a code such as EUR)"}
         return list(locate(source.name, source.columns, asked).values())
-    head, places = source.head, range(source.own_columns)
-    return [j for j in places if head and currency.names_currencies(head.column(j))]
+    head, indices = source.head, range(source.own_columns)
+    return [j for j in indices if head and currency.names_currencies(head.column(j))]
 
 
 def sightings(
@@ -83,7 +83,7 @@ def _refuse_mixed_rates(seen: list[Sighting]) -> None:
 
 
 def one_currency(seen: list[Sighting], data: Data) -> str | None:
-    """The amounts' currency, if the file says it. Each column must keep to one unit."""
+    """Give the amounts' currency, if the file says it. Each column must keep to one unit."""
     by_column: dict[str, list[Sighting]] = {}
     for each in seen:
         by_column.setdefault(each.column, []).append(each)

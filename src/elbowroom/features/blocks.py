@@ -32,7 +32,7 @@ def _rows(
         if not file.tell():
             return np.empty((0, 1))
         file.flush()
-        return np.asarray(np.memmap(file, float, "r")).reshape(-1, len(encoder.ruler.columns))
+        return np.asarray(np.memmap(file, float, "r")).reshape(-1, len(encoder.scaler.columns))
 
 
 def _blocks(
@@ -42,13 +42,13 @@ def _blocks(
 
 
 def fits_in_memory(dataset: Dataset, encoder: Encoder) -> bool:
-    return dataset.rows * len(encoder.ruler.columns) <= IN_MEMORY
+    return dataset.rows * len(encoder.scaler.columns) <= IN_MEMORY
 
 
 def standardised(
     dataset: Dataset, encoder: Encoder, work: Workspace, order: list[int] | None = None
 ) -> Table:
-    """The rows of the fit. They are scaled here, which costs less than DVC's storing them."""
+    """Give the rows of the fit. They are scaled here, which costs less than DVC's storing them."""
     spill = None if fits_in_memory(dataset, encoder) else work.scratch
     blocks = work.spread(dataset.parts).derive(partial(_blocks, encoder, order, spill))
     if len(dataset.parts) < threads.count() and not (spill or work.cluster):
@@ -62,5 +62,5 @@ def _raw(part: Part) -> Block:
 
 
 def sample_of(dataset: Dataset, size: int, work: Workspace, favour: Favour | None = None) -> Sample:
-    """Distinct customers in the file's own units, in an order that the file's has no say in."""
+    """Draw distinct customers in the file's units. The file's order has no say."""
     return draw(Table.of_blocks(work.spread(dataset.parts).through(_raw)), size, favour)

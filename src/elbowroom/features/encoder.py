@@ -3,21 +3,29 @@
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part
-from elbowroom.errors import UserError
-from elbowroom.features.kinds import Feature, Number
-from elbowroom.features.ruler import Ruler
-from elbowroom.features.transforms import row_sums
+from elbowroom.errors import TooFewRows, UserError, counted, listed, quoted
+from elbowroom.features.scaler import Scaler
+from elbowroom.features.transforms import Feature, Numeric, OneHot, Ordinal, row_sums
 from elbowroom.read.names import name_key
 from elbowroom.records import Record
 
 ROUNDER = 1.5 * 2.0**32  # adding and subtracting it rounds to about a millionth
 
+TRANSFORMS = {
+    "none": "as they are",
+    "log": "on a log scale",
+    "log1p": "on a log scale",
+    "share": "as shares of their sum",
+}
+
 
 class Encoder(Record, frozen=True):
     features: list[Feature]
-    ruler: Ruler  # for the shaped columns
-    everyone: Ruler | None = None  # the ruler before anyone was set aside
+    scaler: Scaler  # for the shaped columns
+    everyone: Scaler | None = None  # the scaler before anyone was set aside
     limit: float | None = None  # the extremeness above which a customer is set aside
     auto: bool = False
 
@@ -27,26 +35,26 @@ class Encoder(Record, frozen=True):
 
     @property
     def owners(self) -> list[int]:
-        """The feature behind each column of the fit."""
+        """Give the feature behind each column of the fit."""
         nothing = np.empty(0)
         shaped = [j for j, each in enumerate(self.features) for _ in each.columns(nothing, nothing)]
-        return [shaped[column] for column in self.ruler.columns]
+        return [shaped[column] for column in self.scaler.columns]
 
     @property
     def by_name(self) -> list[int]:
-        """The columns of the fit, in an order that data.features has no say in."""
+        """Give the columns of the fit, in an order that data.features has no say in."""
         names = [name_key(self.features[j].name) for j in self.owners]
         return sorted(range(len(names)), key=names.__getitem__)
 
     @property
     def used(self) -> list[int]:
-        """The features that have a say in the segments."""
+        """Give the features that have a say in the segments."""
         return sorted(set(self.owners))
 
     @property
     def shared(self) -> list[int]:
-        """The features that become shares of their sum."""
-        numbers = ((j, each) for j, each in enumerate(self.features) if isinstance(each, Number))
+        """Give the features that become shares of their sum."""
+        numbers = ((j, each) for j, each in enumerate(self.features) if isinstance(each, Numeric))
         return [j for j, number in numbers if number.transform == "share"]
 
     def _refusal(self, part: Part | None, row: int, j: int, problem: str) -> UserError:
@@ -55,7 +63,7 @@ class Encoder(Record, frozen=True):
 
     def _check(self, values: Array, total: Array | None, part: Part | None) -> None:
         for j, feature in enumerate(self.features):
-            strict = isinstance(feature, Number) and not feature.takes_negatives
+            strict = isinstance(feature, Numeric) and not feature.takes_negatives
             if strict and len(rows := np.flatnonzero(values[:, j] < 0)):
                 problem = f"'{values[rows[0], j]:g}' is negative, which this transform cannot take."
                 remedy = "Correct it, or choose another standardise.transform."
@@ -66,8 +74,8 @@ class Encoder(Record, frozen=True):
             raise self._refusal(part, int(total.argmin()), self.shared[0], f"{problem} {remedy}")
 
     def shape(self, values: Array, part: Part | None = None) -> Array:
-        """The columns before they are standardised. `part` is for messages."""
-        if all(feature == Number(feature.name) for feature in self.features):
+        """Give the columns before they are standardised. `part` is for messages."""
+        if all(feature == Numeric(feature.name) for feature in self.features):
             return values
         total = row_sums(values[:, self.shared]) if self.shared else None
         self._check(values, total, part)
@@ -80,19 +88,49 @@ class Encoder(Record, frozen=True):
         return self.everyone.extremeness(shaped) > self.limit
 
     def apply(self, values: Array, part: Part | None = None) -> tuple[Array, Array]:
-        """The standardised rows, and which of them are set aside."""
+        """Give the standardised rows, and which of them are set aside."""
         shaped = self.shape(values, part)
-        return self.ruler.apply(shaped), self.aside(shaped)
+        return self.scaler.apply(shaped), self.aside(shaped)
 
     def kept(self, part: Part) -> Array:
-        """The shaped rows that take part in the fit."""
+        """Give the shaped rows that take part in the fit."""
         shaped = self.shape(part.values(), part)
         return shaped.T.compress(~self.aside(shaped), axis=1).T if self.everyone else shaped
 
     def fitted(self, part: Part, order: list[int] | None = None) -> Array:
-        rows = self.ruler.apply(self.kept(part))
+        rows = self.scaler.apply(self.kept(part))
         rows = np.add(rows.T[order].T if order else rows, 0.0, order="C")
         if self.auto:  # without the last bits, which alone differ between cents and euros
             rows += ROUNDER
             rows -= ROUNDER
         return rows
+
+    def require_rows(self, dataset: Dataset, k: int) -> None:
+        """Refuse a table with fewer than k distinct rows in the fit."""
+        seen: set[bytes] = set()
+        for part in dataset.parts:
+            for row in self.fitted(part):
+                seen.add(row.tobytes())
+                if len(seen) >= k:
+                    return
+        raise TooFewRows(k, len(seen), dataset.source)
+
+
+def _treatment(feature: Feature, field: Field) -> str:
+    if isinstance(feature, OneHot):
+        return "as categories"
+    if isinstance(feature, Ordinal):
+        return "as steps on a scale"
+    if not isinstance(feature, Numeric):
+        return "constant, and so without effect"
+    words = field.treatment(TRANSFORMS[feature.transform])
+    return f"{words}, with extremes capped" if feature.caps else words
+
+
+def treatments(encoder: Encoder, fields: list[Field]) -> list[str]:
+    """Say in a few lines what the encoder does to each feature."""
+    groups: dict[str, list[str]] = {}
+    for feature, field in zip(encoder.features, fields, strict=True):
+        groups.setdefault(_treatment(feature, field), []).append(quoted(feature.name))
+    said = [f"Standardised {counted(len(encoder.used), 'feature')}."]
+    return said + [f"  {how.capitalize()}: {listed(names, 20)}." for how, names in groups.items()]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.features.kinds import Number
+from elbowroom.features.transforms import Numeric
 from elbowroom.kmeans import exact
 
 QUANTILES = 20_000  # that stand for a longer column
@@ -22,7 +22,7 @@ MOST_CAPPED = 0.05  # of the customers at either end: more are a group, not extr
 
 
 def quantiles(values: Array) -> Array:
-    """Evenly spaced values in order, so that neither the rows' order nor their unit has a say."""
+    """Give evenly spaced values in order. Neither the rows' order nor their unit has a say."""
     ordered = np.sort(values)
     count = min(len(ordered), QUANTILES)
     spaced: Array = ordered[(2 * np.arange(count) + 1) * len(ordered) // (2 * count)]
@@ -34,7 +34,7 @@ def _mean(values: Array) -> float:
 
 
 def _moments(values: Array) -> tuple[float, float, float]:
-    """The mean, the deviation and the skewness."""
+    """Give the mean, the deviation and the skewness."""
     mean, unit = _mean(values), float(values[-1] - values[0])
     if not unit:
         return mean, 0.0, 0.0
@@ -48,7 +48,7 @@ def _moments(values: Array) -> tuple[float, float, float]:
 
 
 def _knee(values: Array) -> float | None:
-    """Where the logarithm begins, if the values call for one."""
+    """Find where the logarithm begins, if the values call for one."""
     above, below = np.count_nonzero(values > 0), np.count_nonzero(values < 0)
     skewness = _moments(values)[2] if above >= below else -_moments(values)[2]
     if len(np.unique(values)) <= 2 or skewness < SKEWED:
@@ -70,10 +70,13 @@ def _caps(shaped: Array) -> tuple[float, float]:
     return min(low, float(shaped[few])), max(high, float(shaped[-1 - few]))
 
 
-def shaped(name: str, values: Array, pinned: Number | None) -> Number:
-    """`values` are quantiles. A baseline's choice of scale stays; the caps follow the data."""
+def shaped(name: str, values: Array, pinned: Numeric | None) -> Numeric:
+    """Choose a number's transform from its quantiles.
+
+    A baseline's choice of scale stays, while the caps follow the data.
+    """
     knee = pinned.knee if pinned else _knee(values)
-    number = Number(name, "none" if knee is None else "log", knee)
+    number = Numeric(name, "none" if knee is None else "log", knee)
     [column] = number.columns(values, None)
     low, high = _caps(column)
-    return Number(name, number.transform, knee, (low, high) if low < high else None)
+    return Numeric(name, number.transform, knee, (low, high) if low < high else None)

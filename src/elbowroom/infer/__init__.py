@@ -18,26 +18,22 @@ def _rows_are_customers(survey: Survey, given: Overrides, data: Data) -> bool:
     """Whether the user has said so, in one way or another."""
     if data.lines:
         return False
-    columns = {name_key(column.name) for column in survey.structure.columns}
+    columns = {name_key(column.name) for column in survey.outline.columns}
     has_features = data.features and columns.issuperset(map(name_key, data.features))
     return bool(has_features or LINES in given or ("data.id" in given and not data.id))
 
 
 def propose(survey: Survey, given: Overrides, data: Data) -> Proposal:
-    """`data` holds the path, and the keys that the user has given."""
-    structure = survey.structure
+    """Propose the parameters. `data` holds the path, and the keys that the user has given."""
+    outline = survey.outline
     if _rows_are_customers(survey, given, data):
-        return table.propose(structure, given, data, survey.stored_key)
-    column = structure.column(data.id, "data.id") if data.id else None
-    buyer = customer.decide(structure, given, column)
-    if survey.filled_down and (
-        not buyer.column or buyer.question or column is structure.columns[0]
-    ):
+        return table.propose(outline, given, data, survey.stored_key)
+    column = outline.column(data.id, "data.id") if data.id else None
+    buyer = customer.decide(outline, given, column)
+    if survey.filled_down and (not buyer.column or buyer.question or column is outline.columns[0]):
         heading, filled = survey.filled_down.columns[0], Overrides({f"{LINES}.fill_down": True})
         buyer = customer.Buyer(heading, "heads each group of lines")
         return lines.propose(survey.filled_down, heading, buyer, filled | given, data)
     if buyer.column:
-        return lines.propose(structure, buyer.column, buyer, given, data)
-    return replace(
-        table.propose(structure, given, data, survey.stored_key), question=buyer.question
-    )
+        return lines.propose(outline, buyer.column, buyer, given, data)
+    return replace(table.propose(outline, given, data, survey.stored_key), question=buyer.question)

@@ -29,7 +29,7 @@ class Paid:
 
 
 def settings(amount: Amount) -> dict[str, Any]:
-    """The amount as keys of data.lines."""
+    """Give the amount as keys of data.lines."""
     return {
         "amount": [factor.name for factor in amount.factors],
         "amount_per": "invoice" if amount.per_invoice else "line",
@@ -40,7 +40,7 @@ def settings(amount: Amount) -> dict[str, Any]:
 
 def _is_unit_price(price: Column, quantity: Column, money: Money) -> bool:
     """Unless both are named, there must be a product that fixes the price."""
-    listed = any(key.determines(price) for key in money.structure.keys if key is not money.order)
+    listed = any(key.determines(price) for key in money.outline.keys if key is not money.order)
     is_named = quantity.is_named("quantity") and price.is_named("price")
     return (listed or is_named) and growth(price, quantity)[1] < STEADY
 
@@ -52,7 +52,7 @@ def _sums_lines(total: Amount, money: Money) -> bool:
 
 def _repeats_total(amount: Amount, money: Money) -> bool:
     """Equal amounts in an order may also be instalments, or lines at a flat price."""
-    once, order, date = replace(amount, per_invoice=True), money.order, money.structure.date()
+    once, order, date = replace(amount, per_invoice=True), money.order, money.outline.date()
     if not order or once not in money.candidates or money.are_alike(amount, once):
         return False
     is_explained = _sums_lines(once, money) or any(once == whole for whole, _ in money.wholes)
@@ -60,7 +60,7 @@ def _repeats_total(amount: Amount, money: Money) -> bool:
     # Lines differ in their goods, and instalments only in their number.
     goods = [
         key
-        for key in money.structure.keys
+        for key in money.outline.keys
         if key.distinct > MOST_INSTALMENTS or key.is_named("thing")
     ]
     is_itemised = amount.factors[0].filled < order.filled or not all(map(order.fixes, goods))
@@ -115,7 +115,7 @@ def _doubt(best: Scored[Amount], rivals: list[Scored[Amount]]) -> str | None:
 
 
 def _choice(amount: Amount, candidates: list[Amount]) -> Overrides:
-    """It sets the columns, and whatever else tells it from another amount with those columns."""
+    """Make the choice that sets an amount, and tells it from others on its columns."""
     own, twins = settings(amount), [settings(c) for c in candidates if c.factors == amount.factors]
     keys = ["amount", *(key for key in own if any(twin[key] != own[key] for twin in twins))]
     return Overrides({f"{LINES}.{key}": own[key] for key in keys})
@@ -127,11 +127,11 @@ def _fits(amount: Amount, given: Overrides, lines: Lines) -> bool:
 
 
 def decide(money: Money, given: Overrides, lines: Lines) -> Paid:
-    """`lines` holds the keys that the user has given."""
+    """Decide what a line's amount is. `lines` holds the keys that the user has given."""
     is_given = f"{LINES}.amount" in given
     fitting = [amount for amount in money.candidates if not is_given or _fits(amount, given, lines)]
     if not fitting:
-        factors = (money.structure.column(name, LINES) for name in lines.amount)
+        factors = (money.outline.column(name, LINES) for name in lines.amount)
         return Paid(Amount(tuple(factors), lines.amount_per == "invoice"), "as given")
     distinct: list[Scored[Amount]] = []
     for each in ranked([scored(amount, _evidence(amount, money)) for amount in fitting]):
@@ -144,7 +144,7 @@ def decide(money: Money, given: Overrides, lines: Lines) -> Paid:
     if (rivals or not is_given) and (doubt := _doubt(best, rivals)):
         least = min(0, rivals[0].score) if rivals and best.score >= CLEAR else -math.inf
         offered = [each.candidate for each in distinct if each.score >= least][:MOST_CHOICES]
-        if best.score < CLEAR and money.structure.dates and not is_given:
+        if best.score < CLEAR and money.outline.dates and not is_given:
             offered.insert(0 if best.score < 0 else len(offered), NO_AMOUNT)
         choices = [_choice(amount, fitting) for amount in offered]
         question = Question(doubt, "Which column is what the customer paid?", choices)

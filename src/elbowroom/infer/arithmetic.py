@@ -44,7 +44,7 @@ def products(measures: list[Column]) -> dict[Column, Column]:
 
 
 def growth(money: Column, quantity: Column) -> tuple[float, float]:
-    """Bounds on the power of the quantity that the money grows with: 0 for a price, else 1."""
+    """Bound the power of the quantity that the money grows with: 0 for a price, else 1."""
     rows = (money.amounts > 0) & (quantity.amounts > 0)
     counts, sizes = np.log(quantity.amounts[rows]), np.log(money.amounts[rows])
     if rows.sum() < LEAST_ROWS or not np.ptp(counts):
@@ -73,7 +73,7 @@ def is_steady_share(part: Array, whole: Array) -> bool:
 
 
 def exchange_rates(ours: Array, theirs: Array, currency: Column) -> dict[str, float]:
-    """For each currency, theirs over ours, if that is steady within it and differs between."""
+    """Give each currency's ratio of two amounts, if it is steady and differs by currency."""
     rates = {}
     for code, level in enumerate(currency.levels):
         if (rows := (currency.codes == code) & (ours != 0) & (theirs != 0)).any():
@@ -85,7 +85,7 @@ def exchange_rates(ours: Array, theirs: Array, currency: Column) -> dict[str, fl
 
 
 def unevenness(values: Array, currency: Column) -> float:
-    """How many times the typical amount in one currency is that in another."""
+    """Say how many times the typical amount in one currency is that in another."""
     sizes = (
         np.abs(values[(currency.codes == c) & (values != 0)]) for c in range(currency.distinct)
     )

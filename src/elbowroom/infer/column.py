@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.config import ANY_VALUE
-from elbowroom.data.lines.nobody import CROWDED
+from elbowroom.data.lines.counting import CROWDED
 from elbowroom.infer.names import Name, is_named, says
 from elbowroom.read import dates, numbers
 from elbowroom.read.cells import as_levels, id_keys, mask, matches
@@ -35,7 +35,7 @@ class Column:
 
     @cached_property
     def codes(self) -> Array:
-        """Each row's place among the distinct values, or -1."""
+        """Give each row's index among the distinct values, or -1."""
         codes: Array = self._encoded.indices.fill_null(-1).to_numpy()
         return codes
 
@@ -64,19 +64,19 @@ class Column:
         return 1 < self.distinct <= min(MOST_GROUPS, self.filled / 2)
 
     def share(self, pattern: str) -> float:
-        """Of the distinct values."""
+        """Give the share of the distinct values that match."""
         values = self._encoded.dictionary
         return float(matches(values, pattern).true_count / max(len(values), 1))
 
     def matching(self, vocabulary: str) -> list[str]:
-        """The values that are, as a whole, in the vocabulary."""
+        """Give the values that are, as a whole, in the vocabulary."""
         if self.distinct > MOST_GROUPS:
             values = self._encoded.dictionary
             return list(values.filter(matches(values, f"(?i)^({vocabulary})$")).to_pylist())
         return [level for level in self.levels if says(level, vocabulary)]
 
     def having(self, levels: list[str]) -> Array:
-        """Which rows have one of these values."""
+        """Say which rows have one of these values."""
         if ANY_VALUE in levels:
             return self.codes >= 0
         wanted = pc.is_in(self._encoded.dictionary, id_keys(pa.array(levels, pa.string())))
@@ -84,14 +84,14 @@ class Column:
 
     @cached_property
     def crowd(self) -> str | None:
-        """The value with far more rows than any other."""
+        """Give the value with far more rows than any other."""
         if self.distinct < 2 or self.counts.max() <= CROWDED * np.partition(self.counts, -2)[-2]:
             return None
         return self.levels[self.counts.argmax()]
 
     @cached_property
     def numbers(self) -> Array | None:
-        """A value or NaN for each row, if this is a column of numbers."""
+        """Give a value or NaN for each row, if this is a column of numbers."""
         if self.kind != "number" or not self.filled:
             return None
         readings = (numbers.parse(self.text, mark) for mark in numbers.MARKS)
@@ -102,27 +102,27 @@ class Column:
 
     @cached_property
     def figures(self) -> Array:
-        """The numbers that are there."""
+        """Give the numbers that are there."""
         return np.empty(0) if self.numbers is None else self.numbers[~np.isnan(self.numbers)]
 
     @cached_property
     def amounts(self) -> Array:
-        """A number for each row, and 0 where there is none."""
+        """Give a number for each row, and 0 where there is none."""
         return np.zeros(self.rows) if self.numbers is None else np.nan_to_num(self.numbers)
 
     @cached_property
     def is_small(self) -> bool:
-        """Holds small whole numbers, as a quantity, a rating or a carrier's code does."""
+        """Say whether it holds small whole numbers, as a quantity or a rating does."""
         return not self.fractional and bool(np.median(np.abs(self.figures)) < USUAL_QUANTITY)
 
     @cached_property
     def coded(self) -> bool:
-        """Holds ids with digits in them, and not names or addresses."""
+        """Say whether it holds ids with digits in them, and not names or addresses."""
         return self.share(r"\d") > NEARLY_ALL and not self.email
 
     @cached_property
     def is_personal(self) -> bool:
-        """May identify people, so that none of its values may go in git."""
+        """Say whether it may identify people, so that none of its values may go in git."""
         return self.email or self.is_named("customer", "party", "person")
 
     @cached_property
@@ -135,12 +135,12 @@ class Column:
 
     @cached_property
     def bare(self) -> bool:
-        """Digits alone, as a key is written and an amount need not be."""
+        """Say whether it holds digits alone, as a key does and an amount need not."""
         return not self.fractional and self.share(r"^[+-]?\d+$") >= NEARLY_ALL
 
     @cached_property
     def padded(self) -> bool:
-        """Has values like 007."""
+        """Say whether it has values like 007."""
         return self.share(r"^0\d+$") > 0
 
     @cached_property
@@ -149,7 +149,7 @@ class Column:
 
     @cached_property
     def clock(self) -> bool:
-        """Holds times of day."""
+        """Say whether it holds times of day."""
         return self.share(r"^\d\d?:\d\d") > 0.8
 
     @property
@@ -158,17 +158,17 @@ class Column:
 
     @cached_property
     def days(self) -> "Column":
-        """The dates without their times."""
+        """Give the dates without their times."""
         return Column(self.name, dates.without_times(self.cells))
 
     @cached_property
     def counting(self) -> bool:
-        """Numbers the rows."""
+        """Say whether it numbers the rows."""
         values = np.sort(self.figures) if len(self.figures) > 100 else self.figures
         return len(values) > 3 and bool((np.diff(values) == 1).all())
 
     def _repeats(self, other: "Column") -> tuple[Array, Array]:
-        """For each row that repeats a value here, whether it does there; and the other's codes."""
+        """Say which rows that repeat a value here do so in the other, and give its codes."""
         both = np.flatnonzero((self.codes >= 0) & (other.codes >= 0))[:COMPARED_ROWS]
         ours, theirs = self.codes[both], other.codes[both]
         first = np.zeros(self.distinct, int)
@@ -177,7 +177,7 @@ class Column:
         return (theirs[first[ours]] == theirs)[later], theirs
 
     def agreement(self, other: "Column") -> float | None:
-        """How often rows that are alike here are alike in the other, beyond chance.
+        """Say how often rows that are alike here are alike in the other, beyond chance.
 
         It is None if too few rows are alike to tell.
         """

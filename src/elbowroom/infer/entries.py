@@ -56,7 +56,7 @@ class Entries:
 
     @staticmethod
     def _paired(key: Column, money: Array) -> Array:
-        """A number for each row that is equal where both the key and the amount are."""
+        """Give a number for each row that is equal where both the key and the amount are."""
         pairs: Array = key.codes + 1j * money.round(2)
         return pairs
 
@@ -72,7 +72,7 @@ class Entries:
 
     @cached_property
     def _sales(self) -> list[Array]:
-        """For the invoice and for the customer, a number for each distinct pair with an amount."""
+        """Number each distinct pair of an amount with its invoice, and with its customer."""
         keys = filter(None, [self.order, self.customer])
         return [np.unique(self._paired(key, self.money), return_inverse=True)[1] for key in keys]
 
@@ -122,7 +122,7 @@ class Entries:
         return scored(Value(column, level, tuple(treatments)), evidence)
 
     def _flag(self, column: Column, level: str) -> Scored[Value]:
-        """For a column such as Cancelled, Cancelled at, Paid or Refund."""
+        """Give the candidates in a column such as Cancelled, Cancelled at, Paid or Refund."""
         is_taken_off = self.amount.refunded and column.is_named("refunded")
         undone = share(self._has_twin | (self.money < 0), column.having([level]))
         # A Refund may be the refund itself, or the order that got one.
@@ -137,7 +137,7 @@ class Entries:
         return scored(Value(column, level, treatments), evidence)
 
     def candidates(self, column: Column) -> list[Scored[Value]]:
-        """The column's values, the rarest first."""
+        """Give the column's values, the rarest first."""
         if column.is_named("cancelled", "paid", "refund flag", "undoing"):
             marks = [*NO, "0"] if column.is_named("paid") else [*YES, "1", "x"]
             if column.distinct <= 2 and (

@@ -11,16 +11,16 @@ from elbowroom.infer.column import Column
 from elbowroom.infer.customer import Buyer, placeholders
 from elbowroom.infer.entries import Entries
 from elbowroom.infer.money import Money
+from elbowroom.infer.outline import Outline
 from elbowroom.infer.proposal import Proposal, named
-from elbowroom.infer.structure import Structure
 from elbowroom.notices import warning
 from elbowroom.overrides import Overrides
 from elbowroom.read.currency import names_currencies
 
 
-def _category(structure: Structure, customer: Column, order: Column | None) -> Column | None:
-    """Words for the goods: they vary within an order, or the name says so."""
-    words = [c for c in structure.keys if c.numbers is None and c not in (customer, order)]
+def _category(outline: Outline, customer: Column, order: Column | None) -> Column | None:
+    """Find the column of words for the goods: they vary within an order, or the name says so."""
+    words = [c for c in outline.keys if c.numbers is None and c not in (customer, order)]
     regulars = customer.distinct < customer.filled / 2
     words = [c for c in words if not (regulars and c.distinct > 2 and customer.determines(c))]
     words = [c for c in words if not (c.unique or c.is_personal or names_currencies(c.cells))]
@@ -42,21 +42,21 @@ def _where(values: dict[str, list[str]]) -> str:
 
 
 def propose(
-    structure: Structure, customer: Column, buyer: Buyer, given: Overrides, data: Data
+    outline: Outline, customer: Column, buyer: Buyer, given: Overrides, data: Data
 ) -> Proposal:
-    """`data` holds the path and the keys that the user has given."""
+    """Propose how to read lines. `data` holds the path and the keys that the user has given."""
     asked = data.lines or Lines()
-    order, date = structure.order_of(customer), structure.date(customer)
+    order, date = outline.order_of(customer), outline.date(customer)
     if "data.lines.invoice" in given:
-        order = structure.column(asked.invoice, "data.lines") if asked.invoice else None
-    paid = amount.decide(Money(structure, customer, order), given, asked)
+        order = outline.column(asked.invoice, "data.lines") if asked.invoice else None
+    paid = amount.decide(Money(outline, customer, order), given, asked)
     rule, doubt = rows.Rule(), None
     if "data.lines.skip" not in given:
-        has_balance = any(measure.is_named("balance") for measure in structure.measures)
+        has_balance = any(measure.is_named("balance") for measure in outline.measures)
         entries = Entries(customer, order, paid.amount, has_balance)
-        rule, doubt = rows.decide(entries, structure.columns)
+        rule, doubt = rows.decide(entries, outline.columns)
     has_line_amounts = paid.amount.factors and not paid.amount.per_invoice
-    category = _category(structure, customer, order) if has_line_amounts else None
+    category = _category(outline, customer, order) if has_line_amounts else None
     lines = Lines(
         category=category.name if category else None,
         date=date.name if date else None,
@@ -69,11 +69,9 @@ def propose(
 
     used = [customer.name, lines.date, lines.invoice, lines.category, *lines.numbers]
     rest = [
-        c
-        for c in structure.columns
-        if c.name and c.name not in [*used, *lines.skip, *lines.refunds]
+        c for c in outline.columns if c.name and c.name not in [*used, *lines.skip, *lines.refunds]
     ]
-    details = [c for c in rest if c.few or (c in structure.measures and not c.is_named("amount"))]
+    details = [c for c in rest if c.few or (c in outline.measures and not c.is_named("amount"))]
     describe = [c.name for c in details if customer.determines(c) and not c.is_personal]
     unused = {column.name: "" for column in rest if column.name not in describe}
     if lines.date:

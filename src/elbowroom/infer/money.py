@@ -12,8 +12,8 @@ from elbowroom.errors import quoted
 from elbowroom.infer import arithmetic
 from elbowroom.infer.arithmetic import MOST_MEASURES, TRIED_ROWS
 from elbowroom.infer.column import NEARLY_ALL, Column
+from elbowroom.infer.outline import Outline
 from elbowroom.infer.roles import code_in
-from elbowroom.infer.structure import Structure
 from elbowroom.read.currency import code_of, names_currencies
 
 A_FEW_PERCENT = 0.03  # by which two amounts may differ, and still give one result
@@ -30,7 +30,7 @@ class Amount:
 
     @cached_property
     def values(self) -> Array:
-        """For each row, as if every line counted."""
+        """Give the amount of each row, as if every line counted."""
         values: Array = np.prod([factor.amounts for factor in self.factors], axis=0)
         if self.discount:
             whole = PERCENT if self.discount.amounts.max() > 1 else 1
@@ -65,9 +65,9 @@ def _takes_off(credit: Column, debit: Column) -> bool:
 
 
 class Money:
-    def __init__(self, structure: Structure, customer: Column, order: Column | None) -> None:
-        self.structure, self.order = structure, order if order and not order.unique else None
-        found = [c for c in structure.measures if c not in (customer, order) and c.amounts.any()]
+    def __init__(self, outline: Outline, customer: Column, order: Column | None) -> None:
+        self.outline, self.order = outline, order if order and not order.unique else None
+        found = [c for c in outline.measures if c not in (customer, order) and c.amounts.any()]
         found.sort(key=lambda column: not column.is_named("amount", "price", "quantity"))
         measures = found[:MOST_MEASURES]
         self.products = arithmetic.products(measures)
@@ -86,7 +86,7 @@ class Money:
         self._totals: dict[Amount, Array] = {}
 
     def by_order(self, amount: Amount) -> Array:
-        """The first orders' totals. As in `load`, an order's one amount is its largest."""
+        """Give the first orders' totals. As in `load`, an order's one amount is its largest."""
         if amount not in self._totals:
             totals = np.bincount(self._orders, amount.values)
             if amount.per_invoice:
@@ -134,7 +134,7 @@ class Money:
 
     @cached_property
     def wholes(self) -> list[tuple[Amount, Amount]]:
-        """Each candidate that is another with its additions and deductions, and that other."""
+        """Give each candidate that is another with its additions and deductions, and that other."""
         terms = []
         for column in (c for c in self.columns if c.is_named("addition", "deduction")):
             sizes = np.sign(column.sum) * self.by_order(Amount((column,), self.is_of_order(column)))
@@ -154,7 +154,7 @@ class Money:
     @cached_property
     def conversions(self) -> dict[Amount, tuple[Amount, str | None]]:
         """Map each candidate in mixed currencies to the converted one, and its currency."""
-        named = [column for column in self.structure.columns if names_currencies(column.cells)]
+        named = [column for column in self.outline.columns if names_currencies(column.cells)]
         mixed = [column for column in named if len(set(map(str.upper, column.levels))) > 1]
         single = [column.levels[0] for column in named if column not in mixed]
         found = {}
@@ -170,7 +170,7 @@ class Money:
         return found
 
     def less_refunds(self, amount: Amount) -> Amount:
-        """With the column that holds the part of each amount that was paid back, if any does."""
+        """Deduct the column that holds what was paid back of each amount, if there is one."""
         for column in (c for c in self.columns if c.is_named("refunded") and not amount.refunded):
             net, back = replace(amount, refunded=column), Amount((column,), amount.per_invoice)
             gross = self.by_order(amount) + np.abs(self.by_order(back))

@@ -83,7 +83,7 @@ _PATTERNS: dict[Name, str] = {
         rf"{_MONEY}|\b(paid|payment|spen[dt]|gross|net|brutto|netto)\b|^ext\w* ?price|summe|monto|"
         r"valor(?! unit)|bedrag|kwota|tutar|сумма"
     ),
-    "quantity": r"quanti[td]|qty|^units\b|menge|anzahl|[ck]u?antidad|^(adet|hours)$|количество|数量",
+    "quantity": r"[ckq]u?anti[td]|qty|^units\b|menge|anzahl|^(adet|hours)$|количество|数量",
     "price": r"pri(ce|x|js)|(item|unit) cost|^rate$|pre(is|cio|co|zzo)|fiyat|цена|[単单][価价]",
     "addition": _ADDITION,
     "deduction": _DEDUCTION,

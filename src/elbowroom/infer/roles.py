@@ -55,7 +55,7 @@ def is_code(column: Column) -> bool:
 
 
 def code_in(name: str) -> str | None:
-    """The currency that a name such as Amount_USD gives."""
+    """Give the currency that a name such as Amount_USD gives."""
     found = [word.upper() for word in re.findall(r"\b[a-z]{3}\b|[$€£]", words(name))]
     shouted = re.findall(r"(?<![A-Z])[A-Z]{3}(?![A-Z])|[$€£]", name)
     codes = (currency.code_of(w) for w in found if w in shouted or w in ("USD", "EUR", "GBP"))
@@ -77,7 +77,7 @@ def _may_be_degrees(column: Column) -> bool:
 
 
 def coordinates(columns: list[Column]) -> list[Column]:
-    """Two neighbours in degrees, finer than anything else in the table."""
+    """Give two neighbours in degrees, finer than anything else in the table."""
     by_name = [
         c for c in columns if c.is_named("place") and c.fractional and c.figures.max() <= 180
     ]
@@ -104,7 +104,7 @@ def _as_text(column: Column, kind: str) -> Role:
 
 
 def role(column: Column, degrees: bool, pivoted: bool) -> Role:
-    """What a column of a customer table is for, unless it is the id."""
+    """Say what a column of a customer table is for, unless it is the id."""
     if not column.filled or not column.name:
         return Role("unused", "empty")
     if column.distinct == 1 and (column.numbers is None or column.filled == column.rows):

@@ -41,7 +41,7 @@ class Rule:
         return Overrides({f"{LINES}.{key}": value for key, value in keys.items()})
 
     def counted(self, entries: Entries) -> Array:
-        """What each row adds to its customer's total."""
+        """Give what each row adds to its customer's total."""
         money = entries.money.clip(0) if self.drop_negative else entries.money.copy()
         for value, treatment in self.treated.items():
             money[value.rows] = 0 if treatment is Treatment.SKIP else -np.abs(money[value.rows])
@@ -66,7 +66,7 @@ def _has_outgoings(rule: Rule, entries: Entries) -> bool:
 
 
 def _failed_check(rule: Rule, entries: Entries) -> str | None:
-    """What a bookkeeper would object to in the result."""
+    """Say what a bookkeeper would object to in the result."""
     if _has_crowd(rule, entries):
         return f"One value of {quoted(entries.customer.name)} has far more rows than any other."
     if _has_outgoings(rule, entries):
@@ -84,7 +84,7 @@ def _is_suspect(value: Value, entries: Entries) -> bool:
 
 
 def _treatments(values: list[Value], entries: Entries) -> Iterator[dict[Value, Treatment]]:
-    """Ways to treat doubtful values: the suspect ones, all, none, the rarer, and others."""
+    """Give ways to treat doubtful values: the suspect ones, all, none, the rarer, and others."""
     likeliest = {value: value.treatments[0] for value in values}
     if suspect := [value for value in values if _is_suspect(value, entries)]:
         yield {value: likeliest[value] for value in suspect}
@@ -96,7 +96,7 @@ def _treatments(values: list[Value], entries: Entries) -> Iterator[dict[Value, T
 
 
 def _choices(entries: Entries, sure: Rule, doubtful: list[Value]) -> list[Rule]:
-    """Rules that give different results. Those that pass the checks come first."""
+    """Give rules that give different results. Those that pass the checks come first."""
     rules = [Rule(sure.treated | way) for way in islice(_treatments(doubtful, entries), MOST_TRIED)]
     # A known word may mean something else in a column with unknown ones.
     unsure = {value.column for value in doubtful} or {value.column for value in sure.treated}

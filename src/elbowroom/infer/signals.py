@@ -91,7 +91,7 @@ class Scored(Generic[T]):
 
     @property
     def reason(self) -> str:
-        """The weightiest signal in the candidate's favour."""
+        """Give the weightiest signal in the candidate's favour."""
         best = max(self.signals, key=lambda signal: signal.weight, default=None)
         return best.words if best and best.weight > 0 else "is the likeliest"
 

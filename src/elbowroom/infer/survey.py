@@ -10,15 +10,15 @@ import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
 from elbowroom.data import layout
-from elbowroom.data.sifting import MOST_COLUMNS
+from elbowroom.data.exclusions import MOST_COLUMNS
 from elbowroom.errors import UserError
 from elbowroom.infer.column import MOST_GROUPS, Column
 from elbowroom.infer.names import Name, is_named
-from elbowroom.infer.structure import Structure
+from elbowroom.infer.outline import Outline
 from elbowroom.read import dates, header
 from elbowroom.read.cells import mask
 from elbowroom.read.kinds import TASTED
-from elbowroom.read.names import by_place
+from elbowroom.read.names import by_index
 from elbowroom.read.numbers import is_number
 from elbowroom.read.source import Batch, Source
 
@@ -27,11 +27,11 @@ SPARSE = 0.7  # of the rows: a column that names groups fills fewer
 
 
 def _first_batches(source: Source) -> list[Batch]:
-    """The start of the file, and any later rows with a status or a type that it lacks."""
-    places, batches, cells = list(range(len(source.columns))), [], 0
+    """Give the start of the file, and any later rows with a status or a type that it lacks."""
+    indices, batches, cells = list(range(len(source.columns))), [], 0
     kinds: list[Name] = ["status", "vague status", "cancelled", "paid"]
-    seen = {j: pa.array([], pa.string()) for j in places if is_named(source.columns[j], *kinds)}
-    for batch in source.batches(places):
+    seen = {j: pa.array([], pa.string()) for j in indices if is_named(source.columns[j], *kinds)}
+    for batch in source.batches(indices):
         if cells >= SEEN_CELLS:
             if not (short := [j for j in seen if len(seen[j]) <= MOST_GROUPS]):
                 break
@@ -40,12 +40,12 @@ def _first_batches(source: Source) -> list[Batch]:
         if len(batch.rows):
             batches.append(batch)
             seen = {j: pc.unique(pa.concat_arrays([seen[j], batch.text(j)])) for j in seen}
-        cells += len(batch.rows) * len(places)
+        cells += len(batch.rows) * len(indices)
     return batches
 
 
 def _is_layout(batches: list[Batch], columns: list[Column]) -> Array:
-    """Which rows are headings, notes, totals or statistics."""
+    """Say which rows are headings, notes, totals or statistics."""
     numeric = [column.numbers for column in columns if column.numbers is not None]
     if not numeric:
         return np.zeros(columns[0].rows, bool)
@@ -100,7 +100,7 @@ def _refuse_headerless(source: Source, columns: list[Column]) -> None:
 
 
 def _carried_down(columns: list[Column], left_out: Array) -> list[Column] | None:
-    """The columns, with the first filled down, if it names each group of dated lines once."""
+    """Give the columns, with the first filled down, if it names each group of dated lines once."""
     first = columns[0]
     own = first.codes[~left_out]
     once = first.unique and first.codes[0] >= 0 and (own >= 0).mean() < SPARSE
@@ -108,13 +108,13 @@ def _carried_down(columns: list[Column], left_out: Array) -> list[Column] | None
         return None
     text = pc.fill_null_forward(first.cells).filter(~left_out)
     rest = [Column(column.name, column.text.filter(~left_out)) for column in columns[1:]]
-    return [Column(first.name or by_place(0), text), *rest]
+    return [Column(first.name or by_index(0), text), *rest]
 
 
 @dataclass(frozen=True)
 class Survey:
-    structure: Structure
-    filled_down: Structure | None  # another reading, in which the first column heads its lines
+    outline: Outline
+    filled_down: Outline | None  # another reading, in which the first column heads its lines
     stored_key: str | None  # the column that the file itself marks as naming its rows
 
 
@@ -123,15 +123,15 @@ def survey(source: Source) -> Survey:
     if not batches:
         raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
     columns = [
-        Column(name, pa.concat_arrays([batch.text(place) for batch in batches]))
-        for place, name in enumerate(source.columns)
+        Column(name, pa.concat_arrays([batch.text(index) for batch in batches]))
+        for index, name in enumerate(source.columns)
     ]
     if source.typed:
-        return Survey(Structure(source.name, columns), None, source.key)
+        return Survey(Outline(source.name, columns), None, source.key)
     left_out = _is_layout(batches, columns)
     carried = _carried_down(columns, left_out)
     if left_out.any():
         columns = [Column(column.name, column.text.filter(~left_out)) for column in columns]
     _refuse_headerless(source, columns)
-    filled_down = Structure(source.name, carried) if carried else None
-    return Survey(Structure(source.name, columns), filled_down, source.key)
+    filled_down = Outline(source.name, carried) if carried else None
+    return Survey(Outline(source.name, columns), filled_down, source.key)

@@ -1,18 +1,56 @@
-"""The `data` parameters for a table with a row for each customer."""
+"""The `data` parameters for a table with a row for each customer, and its impossible values."""
 
+import re
+from collections.abc import Iterator
+
+import numpy as np
 from msgspec.structs import replace
 
+from elbowroom.arrays import Array
 from elbowroom.config import MOST_FEATURES, Data
-from elbowroom.errors import UserError, quoted
-from elbowroom.infer import oddities, value
+from elbowroom.errors import UserError, counted, listed, quoted
+from elbowroom.infer import value
 from elbowroom.infer.column import Column
 from elbowroom.infer.customer import row_key
+from elbowroom.infer.outline import Outline
 from elbowroom.infer.proposal import Proposal, named
-from elbowroom.infer.redundant import redundant_features
 from elbowroom.infer.roles import Role, code_in, coordinates, role
-from elbowroom.infer.structure import Structure
-from elbowroom.notices import note
+from elbowroom.infer.value import redundant_features
+from elbowroom.notices import Notice, note
 from elbowroom.overrides import Overrides
+
+OLDEST = 105  # years
+FIRST_BIRTH = 1915
+SMALL_COUNT = 20
+PERCENT = r"(?i)%|(\b|_)(pct|percent(age)?)(\b|_)"
+FEW = 0.03  # of the cells: more are the column's nature
+FAR = 3  # times the next largest value
+
+
+def _odd(column: Column) -> Iterator[tuple[Array, str]]:
+    values = column.figures
+    typical = np.median(values)
+    if column.is_named("birth") and FIRST_BIRTH < typical < 2100:
+        yield values < FIRST_BIRTH, "is too early for a year of birth"
+    elif column.is_named("age") and 10 < typical < OLDEST:
+        yield (values > OLDEST) | (values < 0), "is no age"
+    elif column.is_named("count") or (not column.fractional and values.max() <= SMALL_COUNT):
+        yield values < 0, "is negative"
+    elif re.search(PERCENT, column.name) and values.min() >= 0:
+        yield values > 100, "is above 100%"
+    if len(distinct := np.unique(values)) > 2 and not column.is_named("birth", "age"):
+        digits = set(f"{distinct[-1]:.0f}")
+        if len(digits) == 1 and distinct[-1] >= max(99, FAR * distinct[-2]):
+            yield values == distinct[-1], "looks like a placeholder"
+
+
+def impossible_values(columns: list[Column]) -> Iterator[Notice]:
+    for column in (column for column in columns if len(column.figures)):
+        for odd, why in _odd(column):
+            if 0 < odd.sum() <= max(1, FEW * len(odd)):
+                shown = listed([f"{value:g}" for value in np.unique(column.figures[odd])], 4)
+                where = f"{quoted(column.name)} has {shown} in {counted(int(odd.sum()), 'row')}"
+                yield note(f"{where}, which {why}.", "Correct it if you can; extremes are capped.")
 
 
 def _refined(roles: dict[Column, Role], measured: list[Column]) -> dict[Column, Role]:
@@ -29,15 +67,15 @@ def _refined(roles: dict[Column, Role], measured: list[Column]) -> dict[Column, 
     return changed
 
 
-def propose(structure: Structure, given: Overrides, data: Data, stored_key: str | None) -> Proposal:
-    """`data` holds the path and the keys that the user has given."""
-    chosen = [structure.column(name, "data.features") for name in data.features]
-    key, why = row_key(structure, stored_key)
+def propose(outline: Outline, given: Overrides, data: Data, stored_key: str | None) -> Proposal:
+    """Propose how to read customers. `data` holds the path and the keys that the user has given."""
+    chosen = [outline.column(name, "data.features") for name in data.features]
+    key, why = row_key(outline, stored_key)
     if "data.id" in given or key in chosen:
-        key, why = structure.column(data.id, "data.id") if data.id else None, "as given"
-    degrees = coordinates(structure.columns)
-    zeroed = value.zero_when_blank([c for c in structure.measures if c not in (key, *degrees)])
-    roles = {c: role(c, c in degrees, c in zeroed) for c in structure.columns if c is not key}
+        key, why = outline.column(data.id, "data.id") if data.id else None, "as given"
+    degrees = coordinates(outline.columns)
+    zeroed = value.zero_when_blank([c for c in outline.measures if c not in (key, *degrees)])
+    roles = {c: role(c, c in degrees, c in zeroed) for c in outline.columns if c is not key}
     measured = [column for column, each in roles.items() if each.use == "feature"]
     if len(measured) <= MOST_FEATURES:
         roles |= _refined(roles, measured)
@@ -67,7 +105,7 @@ def propose(structure: Structure, given: Overrides, data: Data, stored_key: str 
     }
     used = {*data.features, *data.describe, *data.value}
     unused = {c.name: each.why for c, each in roles.items() if c.name and c.name not in used}
-    notices = list(oddities.notices(chosen or measured))
+    notices = list(impossible_values(chosen or measured))
     if data.blank_is_zero:
         notices.append(
             note(f"A blank in {named(data.blank_is_zero, 4)} is taken as nothing bought.")

@@ -1,10 +1,12 @@
-"""Columns of amounts side by side: which add up to a customer's value, and what a blank means."""
+"""Columns side by side: which add up to what a customer spent, and which are redundant."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.errors import listed, quoted
 from elbowroom.infer.column import NEARLY_ALL, Column
 
 LEAST_BLANK = 0.03  # of a pivot's cells; fewer are slips
@@ -15,6 +17,10 @@ LEAST_SKEW = 0.08  # deviations by which the mean exceeds the median
 NEAR = 0.005  # of a total, summed over all rows
 TRIED_ENDS = 3
 TRIED_ROWS = 1000
+
+IN_STEP = 0.999  # the correlation from which two columns are one
+MOST_PAIRED = 40  # columns among which any two may add up to a third
+LEAST_ROWS = 12
 
 
 def _may_be_amount(column: Column) -> bool:
@@ -31,7 +37,7 @@ def _matrix(columns: list[Column]) -> Array:
 
 
 def is_sum(total: Column, parts: Sequence[Column]) -> bool:
-    """With blanks as zero."""
+    """Say whether the column is the sum of the parts, with blanks as zero."""
     if abs(sum(part.sum for part in parts) - total.sum) > 2 * NEAR * abs(total.sum):
         return False
     target, values = _matrix([total])[0], _matrix(list(parts))
@@ -44,7 +50,7 @@ def is_sum(total: Column, parts: Sequence[Column]) -> bool:
 
 
 def parts_of(total: Column, columns: list[Column]) -> list[Column]:
-    """Neighbouring columns that add up to this one."""
+    """Give neighbouring columns that add up to this one."""
     others = [column for column in columns if column is not total]
     sums = np.cumsum([0.0, *(column.sum for column in others)])
     # Only a run whose grand total fits is tried row by row.
@@ -77,12 +83,12 @@ def zero_when_blank(measures: list[Column]) -> list[Column]:
 
 
 def _is_skewed(values: Array) -> bool:
-    """As spending is, and scores are not."""
+    """Say whether the column is skewed, as spending is and scores are not."""
     return bool(values.mean() - np.median(values) > LEAST_SKEW * values.std())
 
 
 def spending(features: list[Column]) -> list[Column]:
-    """The features that add up to what a customer spent, if that is plain."""
+    """Give the features that add up to what a customer spent, if that is plain."""
     amounts = [column for column in features if _may_be_amount(column)]
     totals = [column for column in amounts if parts_of(column, amounts)]
     parts = [column for column in amounts if column not in totals]
@@ -101,3 +107,51 @@ def spending(features: list[Column]) -> list[Column]:
     in_cents = {column.fractional for column in parts}
     only_amounts = len(amounts) == len(features) and min(means) > LEAST_MEAN
     return parts if in_cents == {True} or (in_cents == {False} and only_amounts) else []
+
+
+def _correlations(columns: list[Column]) -> np.ndarray:
+    """Give the lesser of those of the values and of their ranks: one whale can make the first."""
+    values = np.array([c.numbers[:TRIED_ROWS] for c in columns if c.numbers is not None])
+    values = np.where(np.isnan(values), np.nanmedian(values, axis=1)[:, None], values)
+    ranks = [np.unique(row, return_inverse=True)[1] for row in values]
+    with np.errstate(all="ignore"):
+        both: np.ndarray = np.minimum(np.abs(np.corrcoef(values)), np.abs(np.corrcoef(ranks)))
+    return both
+
+
+def _in_step(columns: list[Column]) -> dict[Column, str]:
+    def merit(j: int) -> tuple[bool, bool]:
+        return columns[j].is_named("amount", "spending"), not columns[j].is_named(
+            "not money", "not paid", "birth"
+        )
+
+    alike, found = _correlations(columns) > IN_STEP, dict[Column, str]()
+    kept: list[int] = []
+    for j in sorted(range(len(columns)), key=merit, reverse=True):
+        if twins := [i for i in kept if alike[i, j]]:
+            found[columns[j]] = f"moves in step with {quoted(columns[twins[0]].name)}"
+        else:
+            kept.append(j)
+    return found
+
+
+def _parts(total: Column, columns: list[Column]) -> list[Column]:
+    others = [column for column in columns if column is not total]
+    pairs = combinations(others, 2) if len(columns) <= MOST_PAIRED else []
+    return parts_of(total, columns) or next((list(p) for p in pairs if is_sum(total, p)), [])
+
+
+def redundant_features(features: list[Column]) -> dict[Column, str]:
+    """Map each redundant column to why it is redundant."""
+    numbers = [
+        column
+        for column in features
+        if np.count_nonzero(column.amounts[:TRIED_ROWS]) and len(column.figures) >= LEAST_ROWS
+    ]
+    if len(numbers) < 2:
+        return {}
+    found = _in_step(numbers)
+    for total in reversed(numbers):
+        if total not in found and (parts := _parts(total, [c for c in numbers if c not in found])):
+            found[total] = f"the sum of {listed([quoted(part.name) for part in parts], 4)}"
+    return found

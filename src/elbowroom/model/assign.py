@@ -1,16 +1,25 @@
-"""Giving customers to a model's centres."""
+"""Giving customers to a model's centres, and noting those who deserve a second look."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.data.dataset import Dataset
 from elbowroom.data.parts import Part
 from elbowroom.features.encoder import Encoder
+from elbowroom.features.transforms import row_sums
 from elbowroom.kmeans.block import errors, nearest
+from elbowroom.model import labels
+from elbowroom.model.records import LISTED, Best, Placed, Shortlist, Unusual
+from elbowroom.parallel.workspace import Workspace
 
 BORDERLINE = 0.9  # of the distance to the runner-up
+
+FAR = 3.0  # times the customers' root-mean-square distance from their centres
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Assigned:
 
     @cached_property
     def closeness(self) -> Array:
-        """The distance as a share of the runner-up's: 1 on the border, 0 at the centre."""
+        """Give the distance as a share of the runner-up's: 1 on the border, 0 at the centre."""
         if len(self.centres) == 1:
             return np.zeros(len(self.rows))
         other = np.sqrt(errors(self.rows, self.centres, self.runners_up))
@@ -41,3 +50,53 @@ def assign(
     centres = np.array(centres)
     labels, runners_up = nearest(rows, centres)
     return Assigned(rows, centres, labels, runners_up, aside)
+
+
+def _shortlist(
+    part: Part, values: Array, owners: list[int], assigned: Assigned, chosen: Array, measure: Array
+) -> Shortlist:
+    rows = np.flatnonzero(chosen)
+    if not len(rows):
+        return Shortlist(0, [])
+    sizes = measure[rows].round(9)
+    top = sizes >= np.sort(sizes)[-LISTED:][0]
+    ids = part.ids().take(rows[top]).to_pylist()
+    apart = np.abs(assigned.rows[rows[top]] - assigned.centres[assigned.labels[rows[top]]])
+    features = np.array(owners)[apart.argmax(axis=1)].tolist()
+    customers = [
+        Unusual(
+            id=id_,
+            cluster=int(assigned.labels[row]),
+            runner_up=int(assigned.runners_up[row]),
+            feature=feature,
+            value=float(values[row, feature]),
+            rank=float(size),
+        )
+        for id_, row, size, feature in zip(ids, rows[top], sizes[top], features, strict=True)
+    ]
+    return Shortlist(0, []) + Shortlist(len(rows), customers)
+
+
+def _assign_part(part: Part, encoder: Encoder, centres: Array, far: float, folder: Path) -> Placed:
+    values = part.values()
+    assigned = assign(values, encoder, centres, part)
+    shortlist = partial(_shortlist, part, values, encoder.owners, assigned)
+    labels.save(folder, part, assigned.labels, assigned.aside)
+    aside, distance, closeness = assigned.aside, assigned.distance, assigned.closeness
+    extremeness = row_sums(np.square(assigned.rows)) if aside.any() else distance
+    return Placed(
+        sizes=np.bincount(assigned.labels, minlength=len(centres)),
+        aside=shortlist(aside, extremeness),
+        far=shortlist(~aside & (distance > far), distance),
+        borderline=shortlist(closeness >= BORDERLINE, closeness),
+    )
+
+
+def assign_all(
+    dataset: Dataset, encoder: Encoder, best: Best, folder: Path, work: Workspace
+) -> Placed:
+    """Assign every customer, and store each part's labels in `folder`."""
+    far = FAR * math.sqrt(best.sse / best.sizes.sum())
+    return work.spread(dataset.parts).total(
+        _assign_part, encoder, best.centres, far, folder.absolute()
+    )

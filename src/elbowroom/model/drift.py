@@ -11,11 +11,11 @@ from typing import Any, Literal
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.data.fields import Field
+from elbowroom.data.fields import Category, Field, Number
 from elbowroom.display import number, percent
 from elbowroom.errors import quoted
 from elbowroom.kmeans.sample import Sample
-from elbowroom.model.model import Profile
+from elbowroom.model.model import TrainingProfile
 
 SAMPLE = 10_000
 STEPS = 64  # quantiles kept for each feature
@@ -37,20 +37,20 @@ def _quantiles(values: Array, weights: Array, shares: Any) -> Array:
 
 
 def _median(values: Array, weights: Array) -> float:
-    """Of the values that are not 0: many customers buy nothing in a category."""
+    """Give the median of the values that are not 0, as many customers buy nothing in a category."""
     bought = values != 0
     return float(_quantiles(values[bought], weights[bought], 0.5)) if bought.any() else 0.0
 
 
 def _ranks(columns: Array, steps: Any) -> Array:
-    """From 0 to 2 × STEPS, with ties in the middle."""
+    """Rank the values from 0 to 2 × STEPS, with ties in the middle."""
     pairs = zip(steps, columns, strict=True)
     return np.array(
         [np.searchsorted(s, c) + np.searchsorted(s, c, "right") for s, c in pairs], float
     )
 
 
-def profile(sample: Sample, distance: Array, rows: int) -> Profile:
+def profile(sample: Sample, distance: Array, rows: int) -> TrainingProfile:
     columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
     steps = [_quantiles(column, weights, MIDDLES) for column in columns]
     # Whole numbers, so that the products are exact under any BLAS.
@@ -61,7 +61,7 @@ def profile(sample: Sample, distance: Array, rows: int) -> Profile:
     far = float(_quantiles(distance, weights, FAR))
     if len(columns) > MOST_PAIRED:
         covariance = covariance.diagonal()
-    return Profile(
+    return TrainingProfile(
         rows=rows,
         sampled=0 if sample.whole else len(weights),
         medians=[_median(column, weights) for column in columns],
@@ -73,8 +73,8 @@ def profile(sample: Sample, distance: Array, rows: int) -> Profile:
     )
 
 
-def _beyond_chance(trained: Profile, shift: Array, n: float) -> Array:
-    """For each column: whether its mean rank moved, by itself or given the other features."""
+def _beyond_chance(trained: TrainingProfile, shift: Array, n: float) -> Array:
+    """Say for each column whether its mean rank moved, by itself or given the other features."""
     covariance = np.array(trained.covariance)
     z = NormalDist().inv_cdf(1 - FALSE_ALARMS / (4 * len(shift)))
 
@@ -90,7 +90,7 @@ def _beyond_chance(trained: Profile, shift: Array, n: float) -> Array:
 
 
 def _too_many_far(expected: float, share: float, n: float) -> bool:
-    """By Chernoff's bound, which holds for files of any size."""
+    """Say whether too many are far from every centre. Chernoff's bound holds for any size."""
     expected, share = max(expected, 1 - FAR), min(share, 1 - 1e-9)
     if share < 5 * expected:
         return False
@@ -103,7 +103,7 @@ def _too_many_far(expected: float, share: float, n: float) -> bool:
 def _shares_moved(
     steps: list[float], values: Array, weights: Array, levels: bool
 ) -> tuple[float, float]:
-    """The largest change in the share up to some value, or at one level; and where."""
+    """Give the largest change in the share up to some value, or at one level; and where."""
     marks = np.unique(np.r_[steps, _quantiles(values, weights, MIDDLES)])
     order = values.argsort()
     running = np.r_[0, weights[order].cumsum()] / weights.sum()
@@ -119,11 +119,11 @@ def _shares_moved(
 def _reshaped(
     field: Field, steps: list[float], values: Array, weights: Array, bar: float
 ) -> str | None:
-    """Such as many more zeros, or a cap, which leave the median where it was."""
-    moved, where = _shares_moved(steps, values, weights, field.kind == "category")
+    """Describe a change that leaves the median where it was, such as many more zeros or a cap."""
+    moved, where = _shares_moved(steps, values, weights, field.has_levels)
     if moved <= bar:
         return None
-    if field.kind == "category":
+    if isinstance(field, Category):
         which = quoted(field.level(int(where)))
     else:
         which = f"values up to {number(where)}"
@@ -131,9 +131,9 @@ def _reshaped(
 
 
 def findings(
-    trained: Profile, fields: list[Field], sample: Sample, distance: Array, rows: int
+    trained: TrainingProfile, fields: list[Field], sample: Sample, distance: Array, rows: int
 ) -> list[str]:
-    """A sentence for each way in which the new customers differ."""
+    """Give a sentence for each way in which the new customers differ."""
     columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
     shift = np.average(_ranks(columns, trained.steps), 1, weights) - trained.mean_ranks
     sampled = [size for size in (trained.sampled, 0 if sample.whole else len(weights)) if size]
@@ -141,9 +141,9 @@ def findings(
     # By the inequality of Dvoretzky, Kiefer and Wolfowitz, plus what the quantiles leave open.
     chance = math.sqrt(math.log(2 * len(fields) / RESHAPED_ALARMS) / (2 * n)) + 1 / STEPS
     shifted, found = _beyond_chance(trained, shift, n), []
-    for j, field in enumerate([*fields, Field("")]):
+    for j, field in enumerate([*fields, Number("")]):
         before, now, said = trained.medians[j], _median(columns[j], weights), None
-        if shifted[j] and field.kind != "category":
+        if shifted[j] and not field.has_levels:
             if before and not 1 / LARGE < now / before < LARGE:
                 said = f"the median is {now / before:.3g} times the training data's"
             elif abs(shift[j]) > LARGE_SHARE * 2 * STEPS:

@@ -9,14 +9,17 @@ from elbowroom.kmeans.knee import suggest
 from elbowroom.kmeans.settings import Settings
 from elbowroom.kmeans.solution import Solution, by_position
 from elbowroom.kmeans.solver import Solver
-from elbowroom.model.curve import Best, Curve
+from elbowroom.model.records import Best, Solutions
 from elbowroom.parallel.workspace import Workspace
 
 
 def _solver(
     dataset: Dataset, encoder: Encoder, settings: Settings, work: Workspace
 ) -> tuple[Solver, list[int] | None]:
-    """Also its columns' order, which decides near ties. `lloyd` takes them as given."""
+    """Give the solver and the order of its columns, which decides near ties.
+
+    `lloyd` takes them as given.
+    """
     order = encoder.by_name if settings.method == "thorough" else None
     return Solver(standardised(dataset, encoder, work, order), settings), order
 
@@ -32,15 +35,20 @@ def _best(found: Solution, order: list[int] | None) -> Best:
 
 def search(
     dataset: Dataset, encoder: Encoder, settings: Settings, k_max: int, work: Workspace
-) -> Curve:
+) -> Solutions:
     solver, order = _solver(dataset, encoder, settings, work)
     found = work.progress(solver.curve(k_max), "elbow", k_max)
     solutions = [_best(solution, order) for solution in found]
-    return Curve(solutions, suggest([best.sse for best in solutions], solver.table.n))
+    return Solutions(solutions, suggest([best.sse for best in solutions], solver.table.n))
 
 
 def solve(
-    dataset: Dataset, encoder: Encoder, curve: Curve, settings: Settings, k: int, work: Workspace
+    dataset: Dataset,
+    encoder: Encoder,
+    curve: Solutions,
+    settings: Settings,
+    k: int,
+    work: Workspace,
 ) -> Best:
     if k <= len(curve.solutions):
         return curve.solutions[k - 1]
@@ -51,6 +59,6 @@ def solve(
 def plain_starts(
     dataset: Dataset, encoder: Encoder, settings: Settings, k: int, work: Workspace
 ) -> list[Solution]:
-    """Where each seeded start ends under Lloyd's iteration alone."""
+    """Find where each seeded start ends under Lloyd's iteration alone."""
     runs = Solver(standardised(dataset, encoder, work), settings).plain_runs(k)
     return list(work.progress(runs, "starts", settings.n_init))

@@ -17,6 +17,6 @@ def save(folder: Path, part: Part, labels: Array, aside: Array) -> None:
 
 
 def load(folder: Path, part: Part) -> tuple[Array, Array]:
-    """Each row's place in the model's centres, and whether it was set aside."""
+    """Give each row's index in the model's centres, and whether it was set aside."""
     labels, aside = np.fromfile(_path(folder, part), np.uint8).reshape(2, -1)
     return labels, aside.view(bool)

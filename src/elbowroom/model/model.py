@@ -4,7 +4,7 @@ from datetime import date
 
 from elbowroom.config import Lines, Missing
 from elbowroom.data.dataset import Learned
-from elbowroom.data.fields import Field
+from elbowroom.data.fields import Field, Number
 from elbowroom.errors import UserError
 from elbowroom.features.encoder import Encoder
 from elbowroom.records import Record
@@ -12,7 +12,7 @@ from elbowroom.records import Record
 VERSION_LENGTH = 12
 
 
-class Profile(Record, frozen=True):
+class TrainingProfile(Record, frozen=True):
     """What the training customers looked like: each feature, then the distance to the centre."""
 
     rows: int
@@ -38,7 +38,7 @@ class Model(Record, frozen=True):
     names: list[str]
     sizes: list[int]
     baseline: str | None  # the pin under which the numbers were given
-    profile: Profile
+    profile: TrainingProfile
     checksum: str = ""  # of the file that it was opened from
 
     @property
@@ -47,16 +47,16 @@ class Model(Record, frozen=True):
 
     @property
     def fields(self) -> list[Field]:
-        return self.learned.fields or [Field(name) for name in self.encoder.names]
+        return self.learned.fields or [Number(name) for name in self.encoder.names]
 
     @property
     def version(self) -> str:
-        """Also the name of its pin."""
+        """Give the model's short version, which is also the name of its pin."""
         return self.checksum[:VERSION_LENGTH]
 
     @property
     def order(self) -> list[int]:
-        """The centres' places, by segment number."""
+        """List the centres' indexes in the order of their segment numbers."""
         return sorted(range(self.k), key=self.numbers.__getitem__)
 
     def check_as_of(self, as_of: date | None) -> None:

@@ -18,7 +18,7 @@ Stored = dict[str, Any]
 
 
 def read_versioned(path: Path, remedy: str) -> Stored:
-    """A JSON file of ours, in a format that this version knows."""
+    """Read a JSON file of ours, and refuse a format that this version does not know."""
     try:
         stored = read_json(path)
         version = stored["format"]
@@ -37,7 +37,7 @@ def read_versioned(path: Path, remedy: str) -> Stored:
 
 
 def _checksum(content: Stored) -> str:
-    """Of the text as it is stored, so that no later field changes an old model's identity."""
+    """Hash the text as it is stored, so that no later field changes an old model's identity."""
     return hashlib.sha256(to_json(content).encode()).hexdigest()
 
 
@@ -54,12 +54,19 @@ def _from_format_1(old: Stored) -> Stored:
     }
 
 
+def _from_format_2(old: Stored) -> Stored:
+    return old | {"encoder": old["encoder"] | {"scaler": old["encoder"]["ruler"]}}
+
+
+MIGRATIONS = [_from_format_1, _from_format_2]
+
+
 def _content(model: Model) -> Stored:
     return {key: value for key, value in to_plain(model).items() if key != "checksum"}
 
 
 def sealed(model: Model) -> Model:
-    """With the checksum that its file will have."""
+    """Give the model with the checksum that its file will have."""
     return replace(model, checksum=_checksum(_content(model)))
 
 
@@ -72,6 +79,6 @@ def open_model(path: Path, remedy: str = REPRODUCE) -> Model:
     version, checksum = stored.pop("format"), stored.pop("checksum", None)
     if checksum != _checksum(stored):
         raise UserError(f"{path} is damaged. {remedy}")
-    if version == 1:
-        stored = _from_format_1(stored)
+    for migrate in MIGRATIONS[version - 1 :]:
+        stored = migrate(stored)
     return from_plain(stored | {"checksum": checksum}, Model)

@@ -16,7 +16,7 @@ SHARD = 8  # most items in one task, so that Ctrl-C never waits long
 
 
 def in_shards(items: Sequence[T], workers: int) -> list[list[T]]:
-    """Runs of neighbouring items, as many as keep all workers equally busy."""
+    """Give runs of neighbouring items, as many as keep all workers equally busy."""
     count = min(len(items), workers * math.ceil(len(items) / (workers * SHARD)))
     return [
         list(items[i * len(items) // count : (i + 1) * len(items) // count]) for i in range(count)
@@ -28,7 +28,7 @@ def _map(function: Callable[..., R], arguments: tuple[Any, ...], shard: list[T])
 
 
 def _total(function: Callable[..., R], arguments: tuple[Any, ...], shard: list[T]) -> list[R]:
-    """The shard's sum, or nothing for an empty shard."""
+    """Give the shard's sum, or nothing for an empty shard."""
     results = _map(function, arguments, shard)
     return results and [reduce(operator.add, results)]
 
@@ -48,23 +48,23 @@ class Spread(Generic[T]):
         return Spread(in_shards(items, threads.count()))
 
     def run(self, function: Callable[[list[T]], R]) -> list[R]:
-        """The function's result for each shard, in order."""
+        """Give the function's result for each shard, in order."""
         return threads.each(function, self.shards)
 
     def derive(self, function: Callable[[list[T]], list[R]]) -> "Spread[R]":
-        """New shards, which stay where they were made."""
+        """Give new shards, which stay where they were made."""
         return Spread(self.run(function))
 
     def through(self, convert: Callable[[T], R]) -> "Spread[R]":
-        """A view whose items are made anew in each pass, and so take no room between passes."""
+        """Give a view whose items are made anew in each pass, and take no room between."""
         return _View(self, convert)
 
     def map(self, function: Callable[..., R], *arguments: Any) -> list[R]:
-        """`function(item, *arguments)` for each item, in order."""
+        """Give `function(item, *arguments)` for each item, in order."""
         return [result for part in self.run(partial(_map, function, arguments)) for result in part]
 
     def total(self, function: Callable[..., R], *arguments: Any) -> R:
-        """The sum of `function(item, *arguments)`, which must add without rounding."""
+        """Give the sum of `function(item, *arguments)`, which must add without rounding."""
         return reduce(operator.add, chain(*self.run(partial(_total, function, arguments))))
 
 

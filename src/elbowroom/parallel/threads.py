@@ -18,7 +18,7 @@ _abandoned: ContextVar[threading.Event] = ContextVar("abandoned")  # by the read
 
 
 def use(threads: int | None) -> None:
-    """None is every core that this process may use."""
+    """Set the number of threads. None is every core that this process may use."""
     global _chosen
     _chosen = threads
 
@@ -35,7 +35,7 @@ def _pool(size: int, pid: int) -> ThreadPoolExecutor:
 
 
 def stream(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`, on threads, reading only a little ahead.
+    """Work like `map`, on threads, reading only a little ahead.
 
     Once the reader stops, say at Ctrl-C, a running call ends at its next `each`.
     """
@@ -64,7 +64,7 @@ def stream(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
 
 def each(function: Callable[[T], R], items: Sequence[T], shared: bool = True) -> list[R]:
-    """Like `map`, on threads if `shared`. The caller works too, which spares a hand-over."""
+    """Work like `map`, on threads if `shared`. The caller works too, which spares a hand-over."""
     size = count() if shared else 1
     todo, results, abandoned = iter(enumerate(items)), {}, _abandoned.get(None)
 

@@ -27,8 +27,11 @@ class Workspace:
     progress: Progress = silent
 
     def folder(self) -> Path:
-        """A new one, within the scratch folder."""
-        return Path(tempfile.mkdtemp(dir=self.scratch))
+        """Make a new folder within the scratch folder."""
+        # mkdtemp makes a private folder, and this one may become a stage's output.
+        folder = Path(tempfile.mkdtemp(dir=self.scratch)) / "files"
+        folder.mkdir()
+        return folder
 
     def spread(self, items: Sequence[T]) -> Spread[T]:
         return workers.spread(items, self.cluster) if self.cluster else Spread.of(items)

@@ -6,8 +6,8 @@ from typing import Annotated
 import msgspec
 from msgspec.structs import replace
 
+from elbowroom.baseline.changes import Baseline
 from elbowroom.errors import UserError
-from elbowroom.history.baseline import Baseline
 from elbowroom.model.model import Model
 from elbowroom.model.stored import FORMAT, open_model, read_versioned
 from elbowroom.project.paths import Project
@@ -64,7 +64,7 @@ def current(project: Project) -> Baseline | None:
 
 
 def with_names(project: Project, model: Model) -> Model:
-    """The model with its segments' names as the baseline has them now."""
+    """Give the model with its segments' names as the baseline has them now."""
     found = index(project)
     pin, names = (found.pin, found.names) if found else (None, {})
     if pin not in (model.baseline, model.version):

@@ -34,7 +34,7 @@ def _within(value: Any) -> Any:
 
 
 def _inline(value: Any) -> Any:
-    """On one line, where the key's comment can stay beside it."""
+    """Write a value on one line, where the key's comment can stay beside it."""
     if not isinstance(value, list | dict):
         return value
     inline: Any
@@ -47,7 +47,7 @@ def _inline(value: Any) -> Any:
 
 
 def editor() -> YAML:
-    """Keeps comments and quotes."""
+    """Make a YAML editor that keeps comments and quotes."""
     yaml = YAML()
     yaml.width, yaml.preserve_quotes = 10**6, True
     yaml.indent(mapping=2, sequence=4, offset=2)
@@ -64,7 +64,7 @@ def as_text(yaml: YAML, document: Any) -> str:
 
 
 def write(path: Path, config: Config, commented: str) -> None:
-    """`commented` is a params.yaml whose comments are kept."""
+    """Write the parameters. `commented` is a params.yaml whose comments are kept."""
     yaml = editor()
     document = yaml.load(commented)
     for key, value in to_plain(config).items():
@@ -79,7 +79,7 @@ def write(path: Path, config: Config, commented: str) -> None:
 
 
 def add_new_keys(path: Path, commented: str) -> None:
-    """With their defaults, since `dvc exp run -S` sets only keys that are there."""
+    """Add missing keys with their defaults: `dvc exp run -S` sets only keys that exist."""
     yaml, defaults = editor(), to_plain(Config())
     document, template = yaml.load(path), yaml.load(commented)
     for name, section in template.items():

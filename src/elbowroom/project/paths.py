@@ -41,7 +41,7 @@ class Project:
 
     @contextmanager
     def workspace(self, job: str) -> Iterator[Workspace]:
-        """In the project: /tmp is often small, and not shared by workers."""
+        """Make the workspace in the project, as /tmp is often small and not shared by workers."""
         with temporary(self.interim.absolute() / job) as folder:
             folder.mkdir()
             yield environment.workspace(folder)

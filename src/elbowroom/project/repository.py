@@ -48,7 +48,7 @@ def first_commit(project: Project, inputs: list[str]) -> None:
 
 
 def config(project: Project, level: str) -> Any:
-    """To be edited within `with`."""
+    """Open DVC's configuration, to be edited within `with`."""
     from dvc.config import Config
 
     return Config(str(project.root / ".dvc")).edit(level)
@@ -56,7 +56,7 @@ def config(project: Project, level: str) -> Any:
 
 @contextmanager
 def current_results(project: Project) -> Iterator[tuple[Any, Model]]:
-    """The locked DVC repository and its model, unless the stages up to `fit` have work to do."""
+    """Lock the DVC repository and give its model, unless stages up to `fit` must run."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo, lock_repo
 

@@ -18,7 +18,7 @@ VERSIONS = "# The versions that made the results. Changing one reruns every stag
 
 
 def _origin(root: Path) -> str:
-    """Where pip can get this very elbowroom. Its bare name would fetch a stranger's package."""
+    """Say where pip can get this very elbowroom. Its bare name would fetch a stranger's package."""
     origin = json.loads(metadata.distribution("elbowroom").read_text("direct_url.json") or "{}")
     url = origin.get("url", "")
     if "vcs_info" in origin:

@@ -34,7 +34,10 @@ EXAMPLE = {"data/raw/wholesale.csv": "wholesale.csv", "data/raw/README.md": "who
 
 
 def render(template: str, example: bool = False, own_code: bool = False) -> str:
-    """`example` is a project on the Wholesale table; `own_code` one with elbowroom's source."""
+    """Render the template.
+
+    `example` is a project on the Wholesale table, and `own_code` one with elbowroom's source.
+    """
     environment = Environment(
         loader=FileSystemLoader(TEMPLATE),
         undefined=StrictUndefined,
@@ -50,7 +53,7 @@ def render(template: str, example: bool = False, own_code: bool = False) -> str:
 
 @contextmanager
 def new_folder(given: Path, data: object, example: bool = False) -> Iterator[Project]:
-    """A project with the default parameters, made out of sight and moved in once it is whole."""
+    """Make a project with the default parameters out of sight, and move it in once it is whole."""
     folder = given.resolve()
     clear_leftovers(draft := folder / "project")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -94,7 +97,7 @@ def copy_sides(sides: list[Join], project: Project) -> list[Join]:
 
 
 def lay_out(project: Project, example: bool) -> None:
-    """All but the user's data and parameters, in a new git repository."""
+    """Write all but the user's data and parameters, in a new git repository."""
     for name, template in (GENERATED | SEEDED | (EXAMPLE if example else {})).items():
         write_text(project.root / name, render(template, example))
     write_text(project.root / "requirements.txt", requirements.text(project.root))

@@ -30,7 +30,7 @@ DRIVERS = {
 
 
 def _engine(url: str) -> Any:
-    """It loads the driver, and connects to nothing."""
+    """Make an engine, which loads the driver and connects to nothing."""
     if not find_spec("sqlalchemy"):
         raise UserError("DVC reads databases through SQLAlchemy. Run: pip install sqlalchemy")
     from sqlalchemy import create_engine, make_url
@@ -57,7 +57,7 @@ def _engine(url: str) -> Any:
 
 
 def url_of(given: str | None) -> str:
-    """From --db, or from places that a shell's history does not keep."""
+    """Take the URL from --db, or from places that a shell's history does not keep."""
     url = given or os.environ.get("ELBOWROOM_DB")
     if not url and sys.stdin and sys.stdin.isatty():
         url = getpass("The database's URL (not shown): ")
@@ -67,7 +67,7 @@ def url_of(given: str | None) -> str:
 
 
 def _exact(engine: Any, query: str) -> str:
-    """The query with its whole numbers and decimals as text, so that DVC's pandas rounds no id."""
+    """Cast the query's whole numbers and decimals to text, so that DVC rounds no id."""
     from sqlalchemy import Text, cast, column
 
     query = query.strip().rstrip(";")
@@ -91,7 +91,7 @@ def _exact(engine: Any, query: str) -> str:
 
 
 def _packages(engine: Any) -> list[str]:
-    """Those that `dvc update` needs: SQLAlchemy, the dialect and the driver."""
+    """Give those that `dvc update` needs: SQLAlchemy, the dialect and the driver."""
     modules = ["sqlalchemy", type(engine.dialect).__module__, engine.dialect.loaded_dbapi.__name__]
     modules += [f"{modules[-1]}_binary"]
     owners = metadata.packages_distributions()

@@ -16,7 +16,7 @@ PARQUET = (".parquet", ".pq")
 
 
 def parquet_files(path: Path) -> list[Path]:
-    """A folder's Parquet files, without hidden ones and Spark's markers; or the file itself."""
+    """List a folder's Parquet files without hidden ones and markers, or the file itself."""
     if not path.is_dir():
         return [path]
     found = [file for file in path.rglob("*") if file.suffix.lower() in PARQUET and file.is_file()]
@@ -31,13 +31,16 @@ def input_digest(path: Path) -> str:
 
 
 def open_source(data: Data, wanted: list[str], scratch: Path) -> "Source":
-    """`wanted` names columns that help to find the sheet and the header."""
+    """Open a file of any kind.
+
+    `wanted` names columns that help to find the sheet and the header.
+    """
     path = Path(data.path)
     ending = path.suffix.lower()
     if not path.exists():
         raise UserError(f"{path}: no such file. Check the path, or fetch it with `dvc pull`.")
     if path.is_dir() or ending in PARQUET:
-        from elbowroom.read.parquet.files import Parquet
+        from elbowroom.read.parquet import Parquet
 
         return Parquet(path, parquet_files(path), wanted)
     if ending in WORKBOOK:
@@ -45,7 +48,7 @@ def open_source(data: Data, wanted: list[str], scratch: Path) -> "Source":
 
         return Workbook(path, data.sheet, wanted).in_columns()
     if path.name.lower().endswith(TEXT):
-        from elbowroom.read.text.delimited import Text
+        from elbowroom.read.delimited import Text
 
         return Text(path, data.encoding, wanted, scratch).in_columns()
     raise UserError(f"{path}: cannot read this kind of file. Save it as .csv, .xlsx or .parquet.")

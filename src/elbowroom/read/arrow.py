@@ -1,5 +1,6 @@
-"""An Arrow table's schema and cells as plain columns of numbers, dates and text."""
+"""An Arrow table's schema and cells as plain columns, with pandas' index and periods."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,11 +9,45 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from elbowroom.read import periods
 from elbowroom.read.names import distinct, name_key
+
+MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()
+WEEKDAYS = "SUN MON TUE WED THU FRI SAT".split()
+MONTHS_IN = {"Y": 12, "A": 12, "Q": 3, "M": 1}
+EPOCH = np.datetime64("1970-01-01")
+WEEK_ZERO = np.datetime64("1969-12-22")  # of the weeks that end on a Sunday
+# Where NumPy names a unit otherwise than some version of pandas.
+UNITS = {"min": "m", "T": "m", "H": "h", "S": "s", "L": "ms", "U": "us", "N": "ns"}
 
 SECONDS_A_DAY = 86_400.0
 UNNAMED_INDEX = "index"
+
+
+def frequency(field: pa.Field) -> str | None:
+    """A period is a type once pandas has registered it, and until then a note on a number."""
+    if getattr(field.type, "extension_name", None) == "pandas.period":
+        return str(field.type.freq)
+    notes = field.metadata or {}
+    if notes.get(b"ARROW:extension:name") == b"pandas.period":
+        return str(json.loads(notes[b"ARROW:extension:metadata"])["freq"])
+    return None
+
+
+def first_days(periods: pa.Array, frequency: str) -> pa.Array:
+    """Give the day on which each period begins. A frequency such as Q-MAR names where years end."""
+    counts = periods.cast(pa.int64()).fill_null(0).to_numpy()
+    unit, _, end = frequency.lstrip("0123456789").partition("-")
+    if unit in MONTHS_IN:
+        early = MONTHS.index("DEC") - MONTHS.index(end or "DEC")
+        starts = (counts * MONTHS_IN[unit] - early).astype("datetime64[M]")
+    elif unit == "W":
+        starts = WEEK_ZERO + (counts * len(WEEKDAYS) + WEEKDAYS.index(end)).astype("timedelta64[D]")
+    elif unit == "B":
+        starts = np.busday_offset(EPOCH, np.asarray(counts, np.int64))
+    else:
+        starts = counts.astype(f"datetime64[{UNITS.get(unit, unit)}]")
+    empty = periods.is_null().to_numpy(zero_copy_only=False)
+    return pa.array(starts.astype("datetime64[D]"), mask=empty)
 
 
 def _storage(kind: pa.DataType) -> pa.DataType:
@@ -25,7 +60,7 @@ def _spelled(column: pa.Array) -> pa.Array:
 
 
 def plain(column: pa.Array) -> pa.Array:
-    """The column as numbers, dates or plain text."""
+    """Give the column as numbers, dates or plain text."""
     kind = column.type
     if isinstance(kind, pa.BaseExtensionType):
         return _spelled(column)
@@ -53,13 +88,13 @@ class Stored:
 
     def cells(self, batch: pa.RecordBatch, start: int) -> pa.Array:
         column = batch.column(batch.schema.get_all_field_indices(self.field.name)[self.namesakes])
-        if frequency := periods.frequency(self.field):
-            return periods.first_days(column, frequency)
+        if period := frequency(self.field):
+            return first_days(column, period)
         return plain(column)
 
 
 @dataclass(frozen=True)
-class Counted:
+class RangeIndex:
     """A pandas RangeIndex, of which only the ends and the step are stored."""
 
     name: str
@@ -80,14 +115,14 @@ class Constant:
 
 
 # `cells(batch, start)` gives a column's plain cells in the batch that begins at row `start`.
-Column = Stored | Counted | Constant
+ArrowColumn = Stored | RangeIndex | Constant
 
 
-class Layout:
+class ArrowLayout:
     """A table's columns, without lists and structs. A name in `asked` stays as it is stored."""
 
     def __init__(self, schema: pa.Schema, rows: int, asked: list[str]) -> None:
-        self.columns: list[Column] = []
+        self.columns: list[ArrowColumn] = []
         seen = Counter[str]()
         for field in schema:
             if not pa.types.is_nested(_storage(field.type)):
@@ -114,14 +149,14 @@ class Layout:
 
     @property
     def key(self) -> str | None:
-        """The column that was the pandas index, unless that had several levels."""
+        """Give the column that was the pandas index, unless that had several levels."""
         return None if self._index is None else self.names[self._index]
 
     def _place(self, name: str) -> int | None:
         keys = [name_key(column.name) for column in self.columns]
         return keys.index(name_key(name)) if name_key(name) in keys else None
 
-    def add(self, column: Column) -> None:
+    def add(self, column: ArrowColumn) -> None:
         """Add a column, unless there is one of that name."""
         if self._place(column.name) is None:
             self.columns.append(column)
@@ -131,7 +166,7 @@ class Layout:
         # The note on a range outlives a filter that another program has applied.
         if about["name"] is None or len(numbers) != rows:
             return None
-        self.add(Counted(str(about["name"]), numbers))
+        self.add(RangeIndex(str(about["name"]), numbers))
         return self._place(str(about["name"]))
 
     def _stored_index(self, name: str, asked: list[str]) -> int | None:

@@ -35,7 +35,7 @@ def matches(text: pa.Array, pattern: str) -> pa.Array:
 
 
 def literal(text: str) -> str:
-    """The text as a string of SQL."""
+    """Give the text as a string of SQL."""
     escaped = text.replace("'", "''")
     return f"'{escaped}'"
 
@@ -53,7 +53,7 @@ def _spellings(names: bool) -> list[str]:
 
 
 def empty(text: pa.Array, names: bool = False) -> pa.Array:
-    """Which cells hold nothing. With `names`, NA and None are something."""
+    """Say which cells hold nothing. With `names`, NA and None are something."""
     bare = trimmed(text).fill_null("")
     if not has_words(bare):
         found = pc.is_in(bare, pa.array(EMPTY_WORDS))
@@ -64,7 +64,7 @@ def empty(text: pa.Array, names: bool = False) -> pa.Array:
 
 
 def empty_sql(bare: str, names: bool = False) -> str:
-    """As `empty`, for trimmed text."""
+    """Write `empty` as SQL, for trimmed text."""
     words, spellings = (",".join(map(literal, own)) for own in (EMPTY_WORDS, _spellings(names)))
     is_error = f"({bare} LIKE '#%!' OR {bare} LIKE '#%?') AND {bare} NOT LIKE '% %'"
     return (
@@ -73,7 +73,7 @@ def empty_sql(bare: str, names: bool = False) -> str:
 
 
 def without_blanks(text: pa.Array, names: bool = False) -> pa.Array:
-    """The text as it is, with null for empty cells."""
+    """Give the text as it is, with null for empty cells."""
     blank = empty(text, names)
     return pc.if_else(blank, None, text) if blank.true_count > text.null_count else text
 
@@ -86,7 +86,7 @@ def without_decimals(text: pa.Array) -> pa.Array:
 
 
 def without_decimals_sql(bare: str) -> str:
-    """As `without_decimals`, for trimmed text."""
+    """Write `without_decimals` as SQL, for trimmed text."""
     end = f"ltrim({bare}, '{_DIGITS}')"
     is_zero = f"({end} LIKE '.0%' AND rtrim({end}, '0') = '.') OR {end} IN (',0', ',00')"
     whole = f"substr({bare}, 1, length({bare}) - length({end}))"
@@ -94,12 +94,12 @@ def without_decimals_sql(bare: str) -> str:
 
 
 def as_levels(text: pa.Array) -> pa.Array:
-    """The values of a category, a status or an invoice's number, or null."""
+    """Give the values of a category, a status or an invoice's number, or null."""
     return trimmed(without_blanks(without_decimals(text), names=True))
 
 
 def id_keys(ids: pa.Array) -> pa.Array:
-    """What ids are compared by: an address in any letter case, a name in any Unicode form."""
+    """Give what ids are compared by: an address in any letter case, a name in any Unicode form."""
     if not content(ids).isascii():
         ids = pc.utf8_normalize(ids, "NFD")
     if not holds(ids, b"@"):
@@ -108,12 +108,12 @@ def id_keys(ids: pa.Array) -> pa.Array:
 
 
 def id_key_sql(composed: str) -> str:
-    """As `id_keys`, for trimmed text in one Unicode form."""
+    """Write `id_keys` as SQL, for trimmed text in one Unicode form."""
     return f"CASE WHEN {composed} LIKE '%@%' THEN lower({composed}) ELSE {composed} END"
 
 
 def accented_letters(text: pa.Array) -> set[str]:
-    """The letters that Unicode can write in two ways, for a database that cannot compose them."""
+    """List the letters that Unicode writes in two ways, which some databases cannot compose."""
     if content(text).isascii():
         return set()
     composed = unicodedata.normalize("NFC", " ".join(pc.unique(text).drop_null().to_pylist()))

@@ -82,7 +82,7 @@ def _month(text: str) -> int | None:
 
 
 def _certain(text: str) -> int | None:
-    """The day of a date that can be read in one way only."""
+    """Give the day of a date that can be read in one way only."""
     year_first = re.fullmatch(r"(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[日일.]?", text)
     if found := year_first or re.fullmatch(r"((?:19|20|99)\d\d)(\d\d)(\d\d)(?:\d{6})?", text):
         return _day(*found.groups())
@@ -106,7 +106,7 @@ def _certain(text: str) -> int | None:
 
 
 def readings(text: str) -> Readings:
-    """The day under each order of the parts that gives one."""
+    """Give the day under each order of the parts that gives one."""
     text = re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+", "", text.strip().lower())
     unparted = re.fullmatch(r"(\d\d?)(\d\d)((?:19|20)\d\d)", text)
     if found := unparted or re.fullmatch(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d?)", text):
@@ -122,7 +122,7 @@ def readings(text: str) -> Readings:
 
 
 def by_format(text: str, date_format: str) -> Readings:
-    """By a strptime pattern. A date that leaves nothing open needs none."""
+    """Read a date by a strptime pattern. A date that leaves nothing open needs none."""
     with suppress(ValueError, re.error):
         return dict.fromkeys(ORDERS, day_of(datetime.strptime(text.strip(), date_format)))
     found = readings(text)
@@ -130,28 +130,30 @@ def by_format(text: str, date_format: str) -> Readings:
 
 
 def _digits_sql(text: str) -> str:
-    """How many digits the text begins with."""
+    """Write SQL for how many digits the text begins with."""
     return f"length({text}) - length(ltrim({text}, '0123456789'))"
 
 
 def _year_last_sql(order: Order) -> list[str]:
-    """Steps from a cell such as 6-16-14 to ISO text."""
+    """Give steps from a cell such as 6-16-14 to ISO text."""
     short = "substr({0}, 7, 2)"
     century = f"CASE WHEN {short} < '{PIVOT_YEAR}' THEN '20' ELSE '19' END"
     is_short = f"{_digits_sql('substr({0}, 7)')} = 2"
     year = f"CASE WHEN {is_short} THEN {century} || {short} ELSE substr({{0}}, 7, 4) END"
     month, day = (f"substr({{0}}, {start}, 2)" for start in ((4, 1) if order == "day" else (1, 4)))
+    iso = f"{year} || '-' || {month} || '-' || {day}"
     return [
         "CASE WHEN {0} LIKE '_-%' THEN '0' || {0} ELSE {0} END",
         "CASE WHEN {0} LIKE '__-_-%' THEN substr({0}, 1, 3) || '0' || substr({0}, 4) ELSE {0} END",
-        f"CASE WHEN {{0}} LIKE '__-__-%' THEN {year} || '-' || {month} || '-' || {day} ELSE {{0}} END",
+        f"CASE WHEN {{0}} LIKE '__-__-%' THEN {iso} ELSE {{0}} END",
     ]
 
 
 def day_sql(order: Order | None) -> list[str]:
-    """Steps of SQL to the day of a cell `{0}` in digits, cut to ten signs and parted by dashes.
+    """Give the steps of SQL that turn a cell `{0}` in digits into a day.
 
-    `order` is what the training file's dates put first.
+    The cell has been cut to ten signs and is parted by dashes. `order` is what the training file's
+    dates put first.
     """
     digits = _digits_sql("{0}")
     return [

@@ -15,12 +15,12 @@ FULL = 0.6  # of the usual row's cells: a row with fewer is a title
 
 
 def shape(cell: str) -> str:
-    """A cell without its particulars: C017 and D4 are both a9."""
+    """Give a cell without its particulars: C017 and D4 are both a9."""
     return re.sub(r"\d([\d.,]*\d)?", "9", re.sub(r"[^\W\d]+", "a", cell.strip()))
 
 
 def _names_in(row: list[str], below: list[str]) -> int:
-    """How many different cells could name a column: no figures, and nothing like the next row."""
+    """Count the different cells that could name a column: no figures, and unlike the next row."""
     blank = empty(pa.array(row, pa.string())).to_pylist()
     below = below + [""] * len(row)
 
@@ -32,7 +32,7 @@ def _names_in(row: list[str], below: list[str]) -> int:
 
 
 def _by_shape(rows: list[list[str]]) -> int:
-    """The first row about as full as the data, unless a better header stands right under it."""
+    """Find the first row as full as the data, unless a better header stands under it."""
     filled = {i: count for i, row in enumerate(rows) if (count := sum(map(_is_filled, row)))}
     if not filled:
         return 0
@@ -51,7 +51,7 @@ def _is_filled(cell: str) -> bool:
 
 
 def find(rows: list[list[str]], wanted: list[str]) -> tuple[int, int]:
-    """The header's place among the first rows, and how many wanted names it has."""
+    """Give the header's index among the first rows, and how many wanted names it has."""
     keys = {re.sub(r"#\d+$", "", name_key(name)) for name in wanted} | set(map(name_key, wanted))
     keys.discard("")
     hits = [len(keys.intersection(map(name_key, row))) for row in rows] if keys else []

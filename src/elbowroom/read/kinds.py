@@ -1,4 +1,4 @@
-"""Telling numbers, dates and categories apart, by a column's name and first cells."""
+"""What a column holds, as its name and first cells show, and how the file writes it."""
 
 import re
 from datetime import date
@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 
 from elbowroom.read import dates, numbers
 from elbowroom.read.cells import matches, without_blanks
+from elbowroom.read.dates import Order
 from elbowroom.read.source import HEAD_ROWS
+from elbowroom.records import Record
 
 Kind = Literal["number", "category", "date"]
 
@@ -25,6 +27,13 @@ OTHER_NAME = (
 )
 # A spreadsheet's day numbers from 2010 to 2034. Few other figures keep to so narrow a range.
 RECENT_DAYS = [dates.day_of(date(year, 1, 1)) + dates.EXCEL_EPOCH for year in (2010, 2035)]
+
+
+class Notation(Record, frozen=True, omit_defaults=True):
+    header: str | None = None  # as the file spells it, where the parameters spell it otherwise
+    decimal: str | None = None  # the decimal mark
+    order: Order | None = None  # what its dates put first
+    zone: str | None = None  # in which its timestamps fall on their days
 
 
 def _are_dates(cells: pa.Array, share: float) -> bool:
@@ -59,7 +68,7 @@ def _has_answers_in_words(cells: pa.Array, wrong: pa.Array | None, describing: b
 
 
 def kind_of(name: str, text: pa.Array, describing: bool = False) -> Kind:
-    """By most cells, so that a typing slip among numbers is an error and not a level."""
+    """Judge by most cells, so that a typing slip among numbers is an error and not a level."""
     cells = without_blanks(text[:HEAD_ROWS]).drop_null()
     if not len(cells):
         cells = without_blanks(text).drop_null()[:HEAD_ROWS]

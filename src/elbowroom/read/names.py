@@ -10,19 +10,19 @@ LISTED = 15
 
 
 def name_key(name: str) -> str:
-    """A name without what people change in passing: letter case, spacing, Unicode form."""
+    """Give a name without what people change in passing: letter case, spacing, Unicode form."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     # Turkish pairs İ with i and I with ı, so all four are one letter.
     return re.sub(r"[\s_]|(?<=i)\u0307", "", folded).replace("ı", "i")
 
 
-def by_place(place: int) -> str:
-    """What to call a column without a name."""
-    return f"#{place + 1}"
+def by_index(index: int) -> str:
+    """Name a column that has no name."""
+    return f"#{index + 1}"
 
 
 def distinct(row: list[str]) -> list[str]:
-    """A header's names. Two columns of one name become Name#1 and Name#2."""
+    """Give a header's names. Two columns of one name become Name#1 and Name#2."""
     cells = [" ".join(cell.split()) for cell in row]
     counts, seen = Counter(map(name_key, cells)), Counter[str]()
     result = []
@@ -54,9 +54,9 @@ def _absent(source: str, columns: list[str], name: str, parameter: str) -> UserE
 
 
 def locate(source: str, columns: list[str], wanted: dict[str, str]) -> dict[str, int]:
-    """Each wanted column's place. `wanted` maps a name to the parameter that asks for it."""
-    places = {name_key(column or by_place(i)): i for i, column in enumerate(columns)}
+    """Find each wanted column's index. `wanted` maps a name to the parameter that asks for it."""
+    indices = {name_key(column or by_index(i)): i for i, column in enumerate(columns)}
     for name, parameter in wanted.items():
-        if name_key(name) not in places:
+        if name_key(name) not in indices:
             raise _absent(source, columns, name, parameter)
-    return {name: places[name_key(name)] for name in wanted}
+    return {name: indices[name_key(name)] for name in wanted}

@@ -38,7 +38,7 @@ def other(mark: str) -> str:
 
 @cache
 def pattern(mark: str) -> str:
-    """Everything that is a number when `mark` is the decimal mark."""
+    """Give the pattern of everything that is a number when `mark` is the decimal mark."""
     group = f"[{other(mark)}{_GROUPING}]"
     whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}|\d+"
     digits = rf"(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
@@ -68,7 +68,7 @@ def is_number(cell: str) -> bool:
 
 
 def _plainly(text: pa.Array, mark: str) -> Array | None:
-    """The values, if every cell is written as a program would."""
+    """Give the values, if every cell is written as a program would."""
     if mark == "," and holds(text, b"."):
         return None
     plain = pc.replace_substring(text, ",", ".") if mark == "," else text
@@ -81,7 +81,7 @@ def _plainly(text: pa.Array, mark: str) -> Array | None:
 
 
 def _value_of(numbers: pa.Array, mark: str) -> pa.Array:
-    """Of cells that fit the pattern."""
+    """Give the values of cells that fit the pattern."""
     digits = numbers
     for spelling in _DOTTED:
         if holds(digits, spelling.encode()):
@@ -116,7 +116,7 @@ def parse(text: pa.Array, mark: str) -> Parsed:
 
 
 def plain_sql(code: str | None) -> tuple[str, str]:
-    """Two steps of SQL from a cell `{0}` with a decimal point to plain digits, as `_value_of`.
+    """Give two steps of SQL from a cell `{0}` with a decimal point to plain digits, as `_value_of`.
 
     `code` is the currency that may stand beside the number.
     """

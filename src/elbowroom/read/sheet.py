@@ -28,7 +28,7 @@ class Sheet(Source):
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk]:
-        """Every row under the header."""
+        """Give every row under the header."""
 
     def in_columns(self) -> Self:
         if len(self.columns) == 1 and re.fullmatch(r"[^,;]+(?:[,;][^,;]+){2,}", self.columns[0]):
@@ -39,7 +39,7 @@ class Sheet(Source):
         return self
 
     def _without(self, chunk: Chunk, like: list[str]) -> Chunk:
-        """The chunk without the rows that read `like`."""
+        """Give the chunk without the rows that read `like`."""
         cells, rows = chunk
         same = pa.scalar(True)
         for index, text in enumerate(like):

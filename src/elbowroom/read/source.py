@@ -1,9 +1,11 @@
-"""What every reader gives."""
+"""What every reader gives, and what it says of a file with the wrong ending."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +18,31 @@ MOST_COLUMNS = 5000
 LONGEST_CELL = 100_000
 PART_ROWS = 2**17
 HEAD_ROWS = 2000
+
+# By a file's first bytes: the endings that suit it, what it is, and the remedy.
+KINDS = [
+    (
+        rb"PK\x03\x04",
+        ".xlsx .xlsm .xlsb .ods .xls",
+        "a workbook or a zip archive",
+        "Give a workbook the ending .xlsx; unpack an archive.",
+    ),
+    (rb"\xd0\xcf\x11\xe0", ".xls .xlsx .xlsm .xlsb .ods", "a workbook", "Give it the ending .xls."),
+    (rb"PAR1", ".parquet .pq", "a Parquet file", "Give it the ending .parquet."),
+    (rb"\x1f\x8b", ".gz", "packed with gzip", "Unpack it, or give a CSV file the ending .csv.gz."),
+    (
+        rb"(?i)(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(<[!?a-z][^>]*>\s*<|MIME-Version)",
+        "",
+        "an HTML or XML page",
+        "Open it in a spreadsheet program and save it as .xlsx.",
+    ),
+    (
+        rb"[^\x01-\x08\x0e-\x19]+\Z",
+        ".csv .tsv .txt",
+        "plain text",
+        "Give it the ending .csv.",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -44,7 +71,7 @@ class Batch:
         return self.cells.column(name) if self.cells.schema.get_field_index(name) >= 0 else None
 
     def text(self, index: int) -> pa.Array:
-        """The cells as text. A whole number has no decimals, however it is stored."""
+        """Give the cells as text. A whole number has no decimals, however it is stored."""
         column = self.column(index)
         if pa.types.is_decimal(column.type):
             text = pc.replace_substring_regex(column.cast(pa.string()), r"^0E.*", "0")
@@ -76,19 +103,19 @@ class Source(ABC):
 
     @property
     def own_columns(self) -> int:
-        """How many of the columns stand in the file itself."""
+        """Count the columns that stand in the file itself."""
         return len(self.columns)
 
     @abstractmethod
     def pieces(self, wanted: list[int]) -> Iterable[Piece]:
-        """Units of work whose batches hold at least the wanted columns, in the file's order."""
+        """Give units of work in the file's order, whose batches hold the wanted columns."""
 
     def batches(self, wanted: list[int]) -> Iterator[Batch]:
         return (batch for piece in self.pieces(wanted) for batch in piece())
 
     @cached_property
     def head(self) -> Batch | None:
-        """A copy of the first rows of every column."""
+        """Give a copy of the first rows of every column."""
         for batch in self.batches(list(range(len(self.columns)))):
             rows = batch.rows[:HEAD_ROWS]
             return Batch(batch.file, batch.cells.take(np.arange(len(rows))), rows, 0)
@@ -103,7 +130,7 @@ def check_width(name: str, width: int) -> None:
 
 
 def content(text: pa.Array) -> bytes:
-    """A text column's bytes, and perhaps those of the array that it is a slice of."""
+    """Give a text column's bytes, and perhaps those of the array that it is a slice of."""
     data = text.buffers()[2]
     return bytes(data) if data else b""
 
@@ -120,5 +147,17 @@ def has_words(text: pa.Array) -> bool:
 
 
 def first(mask: pa.Array) -> int | None:
-    """Where a condition first holds."""
+    """Find where a condition first holds."""
     return int(pc.index(mask, True).as_py()) if mask.true_count else None
+
+
+def explained(path: Path, expected: str, otherwise: str) -> UserError:
+    """Give the error for an unreadable file: what it is if not `expected`, or else `otherwise`."""
+    with path.open("rb") as file:
+        start = file.read(4096).replace(b"\0", b"")  # so that UTF-16 looks like other text
+    for pattern, endings, kind, remedy in KINDS:
+        if re.match(pattern, start):
+            if path.suffix.lower() in endings.split():
+                break
+            return UserError(f"{path} is not {expected} but {kind}. {remedy}")
+    return UserError(otherwise)

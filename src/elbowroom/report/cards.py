@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from elbowroom.data.fields import EMPTY
+from elbowroom.data.fields import EMPTY, Category
+from elbowroom.describe import traits
+from elbowroom.describe.records import Profile
 from elbowroom.display import percent
-from elbowroom.evidence import traits
-from elbowroom.evidence.evidence import STABLE, Profile, verdict
-from elbowroom.model.placed import Account
+from elbowroom.model.records import Unusual
+from elbowroom.quality.advice import STABLE, verdict
 from elbowroom.report import grids
 from elbowroom.report.facts import Facts, Segment
-from elbowroom.report.units import days
+from elbowroom.report.formats import days
 
 TYPICAL, APART, DESCRIBING = 3, 3, 2  # figures of each sort on a card
 TRUST = {
@@ -44,31 +45,31 @@ def _typically(segment: Segment, facts: Facts) -> list[str]:
     numbers = [j for j in facts.telling(len(facts.units)) if j not in facts.figures.counts]
     typical = facts.run.evidence.typical
     said = [
-        facts.units[j].phrase(typical[j].by_segment[segment.place])
+        facts.units[j].phrase(typical[j].by_segment[segment.cluster])
         for j in sorted(numbers[:TYPICAL])
     ]
     return [f"Typically: {'; '.join(said)}."] if said else []
 
 
-def _describing(profile: Profile, place: int, facts: Facts) -> str | None:
-    """The column's clearest difference, unless it may be chance."""
+def _describing(profile: Profile, cluster: int, facts: Facts) -> str | None:
+    """Give the column's clearest difference, unless it may be chance."""
     if typical := profile.typical:
-        unit, own = grids.unit_of(profile, facts), typical.by_segment[place]
+        unit, own = grids.format_of(profile, facts), typical.by_segment[cluster]
         gap = abs((own or 0) - typical.overall)
         least = WORTH_SAYING * abs(typical.overall)
         if unit.years or unit.calendar:
             least = YEARS_APART if unit.years else DAYS_APART
-        if not profile.sure[place] or gap <= least:
+        if not profile.sure[cluster] or gap <= least:
             return None
         return f"{unit.name}: typically {unit(own)}, against {unit(typical.overall)} overall."
     rates = [
         (
-            level.counts[place] / profile.known[place],
+            level.counts[cluster] / profile.known[cluster],
             sum(level.counts) / sum(profile.known),
             level.name,
         )
         for level in profile.levels
-        if level.sure[place]
+        if level.sure[cluster]
     ]
     if not rates:
         return None
@@ -79,10 +80,10 @@ def _describing(profile: Profile, place: int, facts: Facts) -> str | None:
     return f"{column} for {percent(rate)}, against {percent(overall)} overall."
 
 
-def _apart(j: int, place: int, facts: Facts) -> str:
+def _apart(j: int, cluster: int, facts: Facts) -> str:
     figures, unit, model = facts.figures, facts.units[j], facts.run.model
-    if j in figures.counts:
-        own, overall = figures.shares(j, place), figures.shares(j)
+    if isinstance(unit.field, Category):
+        own, overall = figures.shares(j, cluster), figures.shares(j)
         top = max(range(len(own)), key=lambda level: own[level] - overall[level])
         level, rate, usual = unit.field.level(top), own[top], overall[top]
         if EMPTY in unit.field.levels and level != EMPTY and rate:
@@ -90,11 +91,11 @@ def _apart(j: int, place: int, facts: Facts) -> str:
             rate, usual = rate / (1 - own[blank]), usual / (1 - overall[blank])
         return f"{unit.name} is {level} for {percent(rate)}, against {percent(usual)} overall."
     if j in model.encoder.shared:
-        column, ruler = model.encoder.owners.index(j), model.encoder.ruler
-        usual = ruler.mean[column]
-        share = max(0, usual + model.centres[place][column] * ruler.deviation[column])
+        column, scaler = model.encoder.owners.index(j), model.encoder.scaler
+        usual = scaler.mean[column]
+        share = max(0, usual + model.centres[cluster][column] * scaler.deviation[column])
         return f"{unit.name}: {percent(share)} of their spending, against {percent(usual)} overall."
-    mean, usual = figures.means[place][j], figures.overall[j]
+    mean, usual = figures.means[cluster][j], figures.overall[j]
     return f"{unit.name}: {unit(mean)} on average, against {unit(usual)} overall."
 
 
@@ -118,22 +119,22 @@ def _next(segment: Segment, facts: Facts) -> str | None:
 
 
 def card(segment: Segment, facts: Facts) -> Card:
-    run, place = facts.run, segment.place
+    run, cluster = facts.run, segment.cluster
     if not segment.size:
         return Card(["No customers."], [], None)
-    found = traits.of_features(run.model, run.dataset.fields, facts.figures, place)
-    apart = [_apart(trait.features[0], place, facts) for trait in found[:APART]]
-    described = filter(None, (_describing(each, place, facts) for each in run.evidence.profiles))
+    found = traits.of_features(run.model, run.dataset.fields, facts.figures, cluster)
+    apart = [_apart(trait.features[0], cluster, facts) for trait in found[:APART]]
+    described = filter(None, (_describing(each, cluster, facts) for each in run.evidence.profiles))
     who = [*_typically(segment, facts), *list(described)[:DESCRIBING]]
     return Card(who, apart or ["Nothing much: they are near the average."], _next(segment, facts))
 
 
-def reason(account: Account, facts: Facts, borderline: bool) -> str:
-    """Why a customer is listed for review."""
+def reason(customer: Unusual, facts: Facts, borderline: bool) -> str:
+    """Say why a customer is listed for review."""
     if borderline:
-        return f"Nearly as close to {facts.by_place[account.runner_up].title}."
-    unit = facts.units[account.feature]
-    if unit.field.kind == "category":
-        return f"{unit.name} is {unit.field.level(int(account.value))}, which is unusual there."
-    typical = facts.run.evidence.typical[account.feature].by_segment[account.place]
-    return f"{unit.name}: {unit(account.value)}, where {unit(typical)} is typical."
+        return f"Nearly as close to {facts.by_cluster[customer.runner_up].title}."
+    unit = facts.units[customer.feature]
+    if isinstance(unit.field, Category):
+        return f"{unit.name} is {unit.field.level(int(customer.value))}, which is unusual there."
+    typical = facts.run.evidence.typical[customer.feature].by_segment[customer.cluster]
+    return f"{unit.name}: {unit(customer.value)}, where {unit(typical)} is typical."

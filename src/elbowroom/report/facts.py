@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from elbowroom.data import scales
-from elbowroom.data.fields import EMPTY
-from elbowroom.evidence.evidence import Next
-from elbowroom.report.run import Run
-from elbowroom.report.units import Unit, money
+from elbowroom.data.fields import EMPTY, Category
+from elbowroom.describe.records import Next
+from elbowroom.pipeline.run import Run
+from elbowroom.report.formats import ValueFormat, money
 
 # Okabe and Ito's colours, then Paul Tol's muted ones; both are safe for colour-blind readers.
 COLOURS = (
@@ -17,7 +17,7 @@ COLOURS = (
 
 @dataclass(frozen=True)
 class Segment:
-    place: int
+    cluster: int
     number: int
     name: str
     label: str
@@ -38,51 +38,57 @@ class Segment:
 
 class Facts:
     def __init__(self, run: Run) -> None:
-        self.run, self.figures, self.currency = run, run.summary.figures, run.dataset.books.currency
+        self.run, self.figures, self.currency = (
+            run,
+            run.summary.figures,
+            run.dataset.reconciliation.currency,
+        )
         self.customers = run.dataset.rows
         self.value = math.fsum(self.figures.value) if self.figures.value else None
         self.units = [
-            Unit(field, self.currency, typical.years, last_day=run.dataset.learned.last_day)
+            ValueFormat(field, self.currency, typical.years, last_day=run.dataset.learned.last_day)
             for field, typical in zip(run.dataset.fields, run.evidence.typical, strict=True)
         ]
-        self.segments = [self._segment(rank, place) for rank, place in enumerate(run.model.order)]
-        self.by_place = {segment.place: segment for segment in self.segments}
+        self.segments = [
+            self._segment(rank, cluster) for rank, cluster in enumerate(run.model.order)
+        ]
+        self.by_cluster = {segment.cluster: segment for segment in self.segments}
         self.by_number = {segment.number: segment for segment in self.segments}
 
-    def _segment(self, rank: int, place: int) -> Segment:
+    def _segment(self, rank: int, cluster: int) -> Segment:
         model, evidence = self.run.model, self.run.evidence
-        value = self.figures.value[place] if self.figures.value else None
+        value = self.figures.value[cluster] if self.figures.value else None
         has_shares = value is not None and self.value is not None and self.value > 0
         # By number where they fit the palette, so that a colour lasts across refreshes.
-        hue = model.numbers[place] if max(model.numbers) < len(COLOURS) else rank
+        hue = model.numbers[cluster] if max(model.numbers) < len(COLOURS) else rank
         return Segment(
-            place=place,
-            number=model.numbers[place],
-            name=model.names[place],
-            label=self.run.summary.labels[place],
+            cluster=cluster,
+            number=model.numbers[cluster],
+            name=model.names[cluster],
+            label=self.run.summary.labels[cluster],
             colour=f"#{COLOURS[hue % len(COLOURS)]}",
-            size=model.sizes[place],
-            share=model.sizes[place] / self.customers,
+            size=model.sizes[cluster],
+            share=model.sizes[cluster] / self.customers,
             value=value,
             value_share=(value or 0) / (self.value or 1) if has_shares else None,
-            value_each=self.figures.value_per_customer(place),
-            stability=evidence.quality.stabilities[place],
-            silhouette=evidence.quality.silhouettes[place],
-            next=evidence.outlook.segments[place] if evidence.outlook else None,
+            value_each=self.figures.value_per_customer(cluster),
+            stability=evidence.quality.stabilities[cluster],
+            silhouette=evidence.quality.silhouettes[cluster],
+            next=evidence.outlook.segments[cluster] if evidence.outlook else None,
         )
 
     def money(self, amount: float | None) -> str:
         return money(amount, self.currency)
 
-    def levels(self, j: int) -> dict[str, list[int]]:
-        """A feature's customers at each level and in each segment, without the blanks."""
-        field, counts = self.units[j].field, zip(*self.figures.counts[j], strict=True)
+    def levels(self, j: int, field: Category) -> dict[str, list[int]]:
+        """Give a feature's customers at each level and in each segment, without the blanks."""
+        counts = zip(*self.figures.counts[j], strict=True)
         found = {field.level(i): list(own) for i, own in enumerate(counts) if any(own)}
         found.pop(EMPTY, None)
         return {level: found[level] for level in scales.in_own_order(list(found)) or found}
 
     def telling(self, most: int) -> list[int]:
-        """The features that part the segments most, the strongest first."""
+        """Give the features that part the segments most, the strongest first."""
         model, spread = self.run.model, dict[int, float]()
         for j, column in zip(model.encoder.owners, zip(*model.centres, strict=True), strict=True):
             squares = (size * x * x for size, x in zip(model.sizes, column, strict=True))

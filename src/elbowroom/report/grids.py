@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from elbowroom.baseline.changes import Movements
+from elbowroom.data.fields import Category
+from elbowroom.describe.records import Level, Profile
 from elbowroom.display import percent
-from elbowroom.evidence.evidence import Level, Profile
-from elbowroom.history.changes import Movements
 from elbowroom.report.facts import Facts
-from elbowroom.report.units import Unit
+from elbowroom.report.formats import ValueFormat
 
 MOST_FEATURES = 24
 NOTABLE = 0.1  # the relative difference from which a cell is shaded
@@ -63,8 +64,8 @@ def _with_blanks_noted(rows: list[Row], known: list[int], facts: Facts) -> list[
     return [replace(rows[0], note=f"known for {sum(known):,}"), *rows[1:]]
 
 
-def _of_category(j: int, facts: Facts) -> list[Row]:
-    field, counts = facts.units[j].field, facts.levels(j)
+def _of_category(j: int, field: Category, facts: Facts) -> list[Row]:
+    counts = facts.levels(j, field)
     known = [sum(own) for own in zip(*counts.values(), strict=True)]
     shown = list(counts) if field.yes is None else [field.level(field.yes)]
     levels = [Level(name, counts[name], [True for _ in known]) for name in shown]
@@ -72,34 +73,34 @@ def _of_category(j: int, facts: Facts) -> list[Row]:
 
 
 def features(facts: Facts, averages: bool) -> list[Row]:
-    """Typical values, or averages. A category has a row for each level."""
+    """Give typical values, or averages. A category has a row for each level."""
     figures, rows = facts.figures, []
     for j in facts.telling(MOST_FEATURES):
         unit, typical = facts.units[j], facts.run.evidence.typical[j]
-        if j in figures.counts:
-            rows += [] if averages else _of_category(j, facts)
+        if isinstance(unit.field, Category):
+            rows += [] if averages else _of_category(j, unit.field, facts)
             continue
         values = [means[j] for means in figures.means] if averages else typical.by_segment
         overall = figures.overall[j] if averages else typical.overall
         tones = [_tone(value, overall, relative=not unit.years) for value in values]
-        if unit.field.kind == "date" and not unit.is_last_purchase:  # more days ago is earlier
+        if unit.field.counts_days and not unit.is_last_purchase:  # more days ago is earlier
             tones = [_tone(value and -value, -overall) for value in values]
         cells = [Cell(unit(value), tone=tone) for value, tone in zip(values, tones, strict=True)]
         rows.append(Row(unit.name, cells, Cell(unit(overall))))
     return rows
 
 
-def unit_of(profile: Profile, facts: Facts) -> Unit:
+def format_of(profile: Profile, facts: Facts) -> ValueFormat:
     years = bool(profile.typical and profile.typical.years)
-    return Unit(profile.field, facts.currency, years, calendar=profile.field.kind == "date")
+    return ValueFormat(profile.field, facts.currency, years, calendar=profile.field.counts_days)
 
 
 def profiles(facts: Facts) -> list[list[Row]]:
-    """A group of rows for each describing column."""
+    """Give a group of rows for each describing column."""
     groups = []
     for profile in facts.run.evidence.profiles:
         if typical := profile.typical:
-            unit = unit_of(profile, facts)
+            unit = format_of(profile, facts)
             cells = [
                 Cell(unit(value), tone=_tone(value, typical.overall, sure, relative=False))
                 for value, sure in zip(typical.by_segment, profile.sure, strict=True)
@@ -112,7 +113,10 @@ def profiles(facts: Facts) -> list[list[Row]]:
 
 
 def flows(facts: Facts, movements: Movements, names: dict[int, str]) -> list[Row]:
-    """From each earlier segment, as shares of all who were in it. The last column is who left."""
+    """Show where each earlier segment went, as shares of all who were in it.
+
+    The last column is who left.
+    """
     numbers, rows = facts.run.model.numbers, []
     for before, name in [*names.items(), (None, "New customers")]:
         counts = [movements.between(before, after) for after in [*numbers, None]]

@@ -8,13 +8,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from elbowroom import __version__, display
 from elbowroom.config import Config
-from elbowroom.evidence.advice import structure
-from elbowroom.evidence.evidence import verdict
-from elbowroom.features import wording
+from elbowroom.features.encoder import treatments
+from elbowroom.pipeline.run import Run
+from elbowroom.quality.advice import structure, verdict
 from elbowroom.records import to_plain
-from elbowroom.report import cards, grids, units, verdicts
+from elbowroom.report import cards, formats, grids, verdicts
 from elbowroom.report.facts import Facts
-from elbowroom.report.run import Run
 
 ACROSS = 7  # segments in one table, at the most
 UNSET: tuple[object, ...] = (None, [], {}, False)
@@ -51,7 +50,7 @@ def render(run: Run) -> str:
         "money": facts.money,
         "structure": structure,
         "verdict": verdict,
-        "day": units.day,
+        "day": formats.day,
     }
     environment.globals |= {"facts": facts, "across": math.ceil(run.model.k / tables)}
     return environment.get_template("page.html").render(
@@ -60,7 +59,7 @@ def render(run: Run) -> str:
         cards=cards,
         grids=grids,
         verdicts=verdicts,
-        treatment=wording.sentences(run.model.encoder, run.dataset.fields)[1:],
+        treatment=treatments(run.model.encoder, run.dataset.fields)[1:],
         parameters=_parameters(run.config),
         version=__version__,
     )

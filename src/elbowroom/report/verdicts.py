@@ -4,20 +4,18 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
+from elbowroom.baseline.changes import Changes
 from elbowroom.display import percent
 from elbowroom.errors import counted, listed
-from elbowroom.evidence.advice import structure
-from elbowroom.evidence.evidence import STABLE
-from elbowroom.evidence.remedy import remedy
-from elbowroom.history.changes import Changes
 from elbowroom.notices import Notice, warning
+from elbowroom.quality.advice import STABLE, remedy, structure
 from elbowroom.report.facts import Facts
 
 RESTLESS = 0.3  # of the customers: if more have changed segment, the verdict says so
 
 
 def kind(facts: Facts) -> str:
-    """One sentence, without a statistical term."""
+    """Give one sentence, without a statistical term."""
     segments, changes = facts.segments, facts.run.fit.changes
     if len(segments) == 1:
         return "All customers are in one segment."
@@ -50,7 +48,7 @@ def earlier_names(facts: Facts) -> dict[int, str]:
 
 
 def _is_the_baseline(facts: Facts, changes: Changes) -> bool:
-    """As after naming the segments: the same customers, in the same segments, of the same value."""
+    """Say whether the customers, their segments and their value are the baseline's."""
     sizes = {segment.number: segment.size for segment in facts.segments}
     flows = changes.movements.flows if changes.movements else []
     alike = all((f.before, f.value_before) == (f.after, f.value_after) for f in flows)
@@ -58,7 +56,7 @@ def _is_the_baseline(facts: Facts, changes: Changes) -> bool:
 
 
 def change(facts: Facts) -> list[str]:
-    """What a director must know of a refresh."""
+    """Say what a director must know of a refresh."""
     changes = facts.run.fit.changes
     if not changes or _is_the_baseline(facts, changes):
         return []
@@ -91,7 +89,7 @@ def change(facts: Facts) -> list[str]:
 
 
 def troubles(facts: Facts) -> Iterator[Notice]:
-    """For the analyst, each with its remedy."""
+    """List the troubles for the analyst, each with its remedy."""
     run = facts.run
     yield from (notice for notice in run.dataset.notices if notice.kind == "warning")
     yield from run.fit.changes.notices if run.fit.changes else []

@@ -9,12 +9,12 @@ from itertools import count, zip_longest
 from sqlglot import exp
 
 from elbowroom.config import ANY_VALUE
-from elbowroom.data.fields import EMPTY, NO, YES, Field
+from elbowroom.data.fields import EMPTY, NO, YES, Category
 from elbowroom.model.model import Model
 from elbowroom.read import cells, currency, dates, numbers
 from elbowroom.read.cells import literal
+from elbowroom.read.kinds import Notation
 from elbowroom.read.names import name_key
-from elbowroom.read.notation import Notation
 from elbowroom.sql.dialects import Dialect
 
 Steps = dict[str, str]  # the SELECTs of a WITH clause, by name
@@ -63,7 +63,10 @@ class Reader:
         return self.learned.notations.get(column, Notation())
 
     def header(self, column: str) -> str:
-        """The name in the user's table. Snowflake stores a plain lower-case name in upper case."""
+        """Give the name in the user's table.
+
+        Snowflake stores a plain lower-case name in upper case.
+        """
         header = self._notation(column).header or column
         is_folded = self.dialect.name == "snowflake" and re.fullmatch(r"[a-z_][a-z0-9_$]*", header)
         return header.upper() if is_folded else header
@@ -79,7 +82,7 @@ class Reader:
         return self.add(self._source(column))
 
     def _text(self, column: str, *then: str, names: bool = False) -> str:
-        """Trimmed, and NULL where it is empty."""
+        """Read a cell as trimmed text, with NULL where it is empty."""
         text = cells.trimmed_sql(f"CAST({self._source(column)} AS TEXT)")
         return self.add(
             text, f"CASE WHEN NOT {cells.empty_sql(SAME, names)} THEN {SAME} END", *then
@@ -104,7 +107,10 @@ class Reader:
         return self.id_spelling(column, *steps, cells.id_key_sql(SAME))
 
     def number(self, column: str, fill: float | None) -> str:
-        """NULL where the cell is no number, or is empty and has no `fill`."""
+        """Read a cell as a number.
+
+        It is NULL where the cell is no number, or is empty and has no `fill`.
+        """
         text = f"CAST({self._source(column)} AS TEXT)"
         if self._notation(column).decimal == ",":
             # A column of a number type has a decimal point, whatever the file had.
@@ -126,7 +132,10 @@ class Reader:
         return self._text(column, f"{SAME} IS NOT NULL", names=names)
 
     def day(self, column: str) -> str:
-        """Days since 1970, or NULL. A database would guess at 1/2/26, so that is NULL too."""
+        """Read a cell as days since 1970, or NULL.
+
+        A database would guess at 1/2/26, so that is NULL too.
+        """
         notation, cell = self._notation(column), SAME
         if notation.zone and self.dialect.in_zone:
             local = self.dialect.in_zone.format(SAME, literal(notation.zone))
@@ -140,7 +149,7 @@ class Reader:
         return f"({day} IS NOT NULL OR NOT {self.is_filled(column, names=False)})"
 
     def _forms(self, levels: list[str]) -> str:
-        """The levels' spellings, for the database to put in lower case as it does the cells."""
+        """List the levels' spellings, which the database puts in lower case like the cells."""
         keys, forms = set(map(name_key, levels)), set[str]()
         for text in [*levels, *(s for s in self.learned.spellings if name_key(s) in keys)]:
             bare = re.sub(r"[\s_]", "", text)
@@ -161,29 +170,29 @@ class Reader:
         return f"({', '.join(spelled)})"
 
     def _keyed(self, column: str, then: str) -> str:
-        """As `name_key`, as far as a database goes."""
+        """Do as `name_key`, as far as a database can."""
         key = SAME
         for gap in " _\u00a0\t":
             key = f"replace({key}, '{gap}', '')"
         return self.level(column, f"lower({key})", then)
 
-    def place(self, column: str, levels: list[list[str]]) -> str:
-        """Of the level with one of these spellings, or else the place after the last."""
+    def index(self, column: str, levels: list[list[str]]) -> str:
+        """Give the index of the level with one of these spellings, or one past the last."""
         cell = f"coalesce({SAME}, {literal(EMPTY)})"
         cases = [f"WHEN {cell} IN {self._forms(own)} THEN {j}" for j, own in enumerate(levels)]
         return self._keyed(
             column, f"CASE {' '.join(cases)} ELSE {len(levels)} END" if cases else "0"
         )
 
-    def place_of_level(self, field: Field) -> str:
+    def index_of_level(self, field: Category) -> str:
         spellings = [[level] for level in field.levels]
         for j, level in enumerate(field.levels):
             if field.yes is not None and level != EMPTY:
                 spellings[j] = [*YES, "1"] if j == field.yes else [*NO, "0"]
-        return self.place(field.name, spellings)
+        return self.index(field.name, spellings)
 
     def has_value(self, column: str, values: list[str]) -> str:
-        """NULL where the cell is empty."""
+        """Write SQL that is NULL where the cell is empty."""
         found = "TRUE" if ANY_VALUE in values else f"{SAME} IN {self._forms(values)}"
         return self._keyed(column, f"CASE WHEN {SAME} IS NOT NULL THEN {found} END")
 
@@ -195,7 +204,7 @@ class Reader:
         return self._keyed(column, f"coalesce({SAME} IN {same}, TRUE)")
 
     def steps(self, table: str) -> Steps:
-        """The last is `er_cells`."""
+        """Give the steps of the query that read the cells, of which the last is `er_cells`."""
         columns = ", ".join(f"{cell.first} AS {own}" for own, cell in self._cells.items())
         selects = [f"SELECT {columns} FROM {table} AS {TABLE}"]
         for templates in zip_longest(*(cell.then for cell in self._cells.values())):

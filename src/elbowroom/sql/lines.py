@@ -2,15 +2,24 @@
 
 from elbowroom.config import Lines
 from elbowroom.data import period
-from elbowroom.data.books import Reason
-from elbowroom.data.lines import counting, ledger, measures, sums
+from elbowroom.data.lines import counting, ledger, measures
+from elbowroom.data.reconciliation import Reason
 from elbowroom.errors import UserError
 from elbowroom.model.model import Model
 from elbowroom.read.dates import day_of
 from elbowroom.sql import cells
 from elbowroom.sql.cells import Reader, Steps
 
-OWN_NAMES = ("day", "days", "position", "skip", "visit", "money", cells.TABLE)  # keywords somewhere
+OWN_NAMES = (
+    "day",
+    "days",
+    "value",
+    "position",
+    "skip",
+    "visit",
+    "money",
+    cells.TABLE,
+)  # keywords somewhere
 PERIOD = "first_day", "last_day", "oldest"
 
 
@@ -24,7 +33,7 @@ def _having(reader: Reader, values: dict[str, list[str]], id_: str) -> str:
 
 
 def _lines(model: Model, lines: Lines, reader: Reader) -> str:
-    """The columns of a converted part."""
+    """Give the columns of a converted part."""
     assert model.id
     learned, who = model.learned, reader.id_key(model.id)
     # Of a customer's spellings the last stands for all, as in `load`, but in its own type.
@@ -49,7 +58,7 @@ def _lines(model: Model, lines: Lines, reader: Reader) -> str:
     if lines.invoice:
         columns["invoice"] = reader.level(lines.invoice)
     if lines.category:
-        columns["slot"] = reader.place(lines.category, [[c] for c in learned.categories or []])
+        columns["slot"] = reader.index(lines.category, [[c] for c in learned.categories or []])
     if lines.skip:
         columns["skip"] = _having(reader, lines.skip, model.id)
     if lines.refunds:
@@ -60,7 +69,7 @@ def _lines(model: Model, lines: Lines, reader: Reader) -> str:
 
 
 def _period(model: Model, lines: Lines, as_of: int | None) -> str:
-    """As `window.of` and `sums.days_of`."""
+    """Write the steps that do as `window.of` and `sums.days_of`."""
     learned = model.learned
     fixed = as_of or (day_of(lines.until) if lines.until else None)
     last = str(fixed) if fixed else f"greatest(latest, {learned.last_day})"
@@ -71,7 +80,10 @@ def _period(model: Model, lines: Lines, as_of: int | None) -> str:
 
 
 def steps(model: Model, lines: Lines, reader: Reader, table: str, as_of: int | None) -> Steps:
-    """The last gives `id`, `readable`, and f0, f1 … for the features."""
+    """Give the steps of the query.
+
+    The last gives `id`, `readable`, and f0, f1 … for the features.
+    """
     if lines.fill_down:
         raise UserError(
             "data.lines.fill_down needs the order of a file's rows, which a table has not. "
@@ -92,14 +104,11 @@ def steps(model: Model, lines: Lines, reader: Reader, table: str, as_of: int | N
         found["er_span"] = period.span_sql(by_day)
         found["er_period"] = _period(model, lines, as_of)
         columns = f"*, {counting.dated(lines, learned, 'earliest', 'latest')}"
-        source, days = "er_ledger CROSS JOIN er_period", measures.Days(*PERIOD)
+        source, days = "er_ledger CROSS JOIN er_period", measures.SqlWindow(*PERIOD)
     found["er_counted"] = f"SELECT {columns} FROM {source} WHERE {where}"
 
-    totals = sums.chosen(measures.every(learned.slots, days), model.encoder.names, "", "the model")
-    features = ", ".join(f"CAST({total} AS DOUBLE) AS f{j}" for j, total in enumerate(totals))
-    sound = f"verdict = {Reason.KEPT} AND readable"
-    found["er_features"] = f"""SELECT id, min(CASE WHEN {sound} THEN 1 ELSE 0 END) = 1 AS readable,
-            {features}
-        FROM er_counted {"WHERE booked <= last_day" if days else ""}
-        GROUP BY {", ".join(["id", *PERIOD] if days else ["id"])}"""
+    sound = f"min(CASE WHEN verdict = {Reason.KEPT} AND readable THEN 1 ELSE 0 END) = 1"
+    keys = ", ".join(["id", *PERIOD] if days else ["id"])
+    features = measures.Features(model.encoder.names, learned.slots)
+    found["er_features"] = features.as_of("er_counted", days, keys, {"id": "id", "readable": sound})
     return found

@@ -22,11 +22,11 @@ OWN_COLUMNS = 4  # that a step has beside the model's
 def _scaled(encoder: Encoder, dialect: Dialect) -> str:
     total = f"({joined('+', [f'f{j}' for j in encoder.shared])})" if encoder.shared else ""
     shaped = [x for j, each in enumerate(encoder.features) for x in each.sql(f"f{j}", total)]
-    ruler = encoder.ruler
+    scaler = encoder.scaler
     columns = [
         f"({shaped[column]} - {double(mean)}) / {double(deviation)} AS x{i}"
         for i, (column, mean, deviation) in enumerate(
-            zip(ruler.columns, ruler.mean, ruler.deviation, strict=True)
+            zip(scaler.columns, scaler.mean, scaler.deviation, strict=True)
         )
     ]
     # A feature that has no say is still refused where it is empty.
@@ -37,7 +37,7 @@ def _scaled(encoder: Encoder, dialect: Dialect) -> str:
 
 
 def _centres(model: Model) -> str:
-    """A row for each segment."""
+    """Give a row for each segment."""
     names = ["place", "segment", "name", *(f"m{i}" for i in range(len(model.centres[0])))]
     rows = [
         [str(place), str(model.numbers[place]), literal(model.names[place]), *map(double, centre)]
@@ -86,7 +86,7 @@ def _table(name: str, dialect: str) -> exp.Table:
 
 
 def _written(step: str, dialect: Dialect, table: str) -> str:
-    """One SELECT in the dialect."""
+    """Give one SELECT in the dialect."""
     parsed = sqlglot.parse_one(step, dialect="duckdb")
     for found in list(parsed.find_all(exp.Table)):
         if found.name == PLACEHOLDER:
@@ -98,7 +98,7 @@ def _written(step: str, dialect: Dialect, table: str) -> str:
 
 
 def select(model: Model, table: str, dialect_name: str, as_of: date | None = None) -> str:
-    """Gives the id column, `segment` and `name` for the rows of the table."""
+    """Write the query that gives the id column, `segment` and `name` for the rows of the table."""
     dialect = dialects.named(dialect_name)
     model.check_as_of(as_of)
     reader, day = Reader(model, dialect), day_of(as_of) if as_of else None

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from elbowroom.data.database import Connection
 from elbowroom.data.dataset import Learned
-from elbowroom.data.lines.measures import RFM, SHARE, Days
+from elbowroom.data.lines.measures import RFM, SHARE, SqlWindow
 from elbowroom.errors import listed, quoted
 from elbowroom.notices import Notice, note
 from elbowroom.read.names import name_key
@@ -30,8 +30,8 @@ class Categories:
     notices: list[Notice]
 
 
-def _spending(db: Connection, days: Days | None) -> dict[str, _Category]:
-    """Each category of `counted`, however it is spelled."""
+def _spending(db: Connection, days: SqlWindow | None) -> dict[str, _Category]:
+    """Give each category of `counted`, however it is spelled."""
     found: dict[str, _Category] = {}
     inside = f"booked BETWEEN {days.first} AND {days.last}" if days else "true"
     query = f"""SELECT coalesce(category, ''), sum(CASE WHEN {inside} THEN abs(units) ELSE 0 END)
@@ -44,7 +44,7 @@ def _spending(db: Connection, days: Days | None) -> dict[str, _Category]:
 
 
 def _largest(spending: dict[str, _Category], named: list[str]) -> list[str]:
-    """The large categories and the named ones. A single other one needs no folding."""
+    """Give the large categories and the named ones. A single other one needs no folding."""
     total = sum(category.moved for category in spending.values())
     reserved = {"", *map(name_key, [OTHER, *RFM])}
     ranked = sorted(set(spending) - reserved, key=lambda key: (-spending[key].moved, key))
@@ -57,9 +57,12 @@ def _largest(spending: dict[str, _Category], named: list[str]) -> list[str]:
 
 
 def choose(
-    db: Connection, named: list[str], days: Days | None, known: Learned | None
+    db: Connection, named: list[str], days: SqlWindow | None, known: Learned | None
 ) -> Categories:
-    """Also lays down `slots`, which gives each spelling the place of its feature."""
+    """Choose the categories that become features.
+
+    This also makes the table `slots`, which gives each spelling the index of its feature.
+    """
     spending = _spending(db, days)
     if known:
         names, other = known.categories or [], known.other
@@ -67,12 +70,12 @@ def choose(
         names = _largest(spending, [*named, *(name.removesuffix(SHARE) for name in named)])
         other = OTHER if len(names) < len(spending) else None
     slots = {name_key(name): slot for slot, name in enumerate(names)}
-    places = {
+    indices = {
         spelling: slots.get(key, len(slots))
         for key, category in spending.items()
         for spelling in category.spellings
     }
-    db.register("slots", pa.table({"spelling": list(places), "slot": list(places.values())}))
+    db.register("slots", pa.table({"spelling": list(indices), "slot": list(indices.values())}))
     rest = [category.spellings[0] for key, category in spending.items() if key not in slots]
     notices = []
     if rest and other:
@@ -80,5 +83,5 @@ def choose(
     elif rest:
         unknown = listed([quoted(name) for name in rest], 5)
         notices = [note(f"The model has no feature for {unknown}: not counted.")]
-    spellings = [text for text, slot in places.items() if slot < len(slots) and not text.isascii()]
+    spellings = [text for text, slot in indices.items() if slot < len(slots) and not text.isascii()]
     return Categories(names, other, spellings, notices)

@@ -1,4 +1,4 @@
-"""Which lines count, and for how much: the view `ledger`, and its books."""
+"""Which lines count, and for how much: the view `ledger`, and its reconciliation."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,10 +7,10 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.config import Lines
-from elbowroom.data.books import Books, Entry, Reason
 from elbowroom.data.database import Connection, id_key
 from elbowroom.data.dataset import Learned
 from elbowroom.data.parts import Part
+from elbowroom.data.reconciliation import Entry, Reason, Reconciliation
 from elbowroom.read.cells import literal
 from elbowroom.read.source import PART_ROWS
 
@@ -80,9 +80,10 @@ def full_discount(db: Connection, fills: list[float | None]) -> int:
 
 
 def select(lines: Lines, learned: Learned, source: str, cells: list[str], whole: str) -> str:
-    """Adds `verdict`, `money` as read, `gross` and `units` in millionths, and `refund`.
+    """Write the query that judges and prices each line.
 
-    `cells` is the SQL for each number column, and `whole` that which rounds to an integer.
+    It adds `verdict`, `money` as read, `gross` and `units` in millionths, and `refund`. `cells` is
+    the SQL for each number column, and `whole` that which rounds to an integer.
     """
     money = " * ".join(cells[: len(lines.amount)]) or "0"
     if lines.discount:
@@ -127,7 +128,7 @@ def create(db: Connection, lines: Lines, learned: Learned) -> None:
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _DayTotal:
     reason: Reason
     day: int | None
     rows: int
@@ -138,13 +139,13 @@ class _Entry:
 
 
 @dataclass(frozen=True)
-class Tally:
-    entries: list[_Entry]
+class LineTotals:
+    entries: list[_DayTotal]
     has_amounts: bool
 
     @property
     def days(self) -> dict[int, int]:
-        """The lines on each day, counted or not."""
+        """Give the number of lines on each day, whether they count or not."""
         days = Counter[int]()
         for entry in self.entries:
             if entry.day is not None:
@@ -164,8 +165,11 @@ class Tally:
         kept = (entry.first_too_large for entry in self.entries if entry.reason is Reason.KEPT)
         return min(filter(None, kept), default=None)
 
-    def books(self, outside: dict[int | None, Reason]) -> Books:
-        """As yet without customers and period. `outside` holds the days that the window lacks."""
+    def reconciliation(self, outside: dict[int | None, Reason]) -> Reconciliation:
+        """Give the reconciliation, as yet without customers and period.
+
+        `outside` holds the days that the window lacks.
+        """
         rows, gross, net = Counter[Reason](), Counter[Reason](), Counter[Reason]()
         for entry in self.entries:
             reason = entry.reason or outside.get(entry.day, Reason.KEPT)
@@ -177,7 +181,7 @@ class Tally:
         def summed(count: int, units: int) -> Entry:
             return Entry(count, units / MILLIONTHS if self.has_amounts else None)
 
-        return Books(
+        return Reconciliation(
             read=summed(rows.total(), gross.total()),
             left_out={why.words: summed(rows[why], gross[why]) for why in left_out},
             counted=summed(rows[Reason.KEPT], net[Reason.KEPT]),
@@ -186,18 +190,20 @@ class Tally:
         )
 
 
-def tally(db: Connection, lines: Lines) -> Tally:
+def line_totals(db: Connection, lines: Lines) -> LineTotals:
     rows = db.rows(
         f"""SELECT verdict, {"day" if lines.date else "NULL"}, count(*),
                    coalesce(sum(gross), 0), coalesce(sum(units), 0),
                    min(position), min(position) FILTER (abs(money) > {LARGEST_AMOUNT})
             FROM ledger GROUP BY 1, 2"""
     )
-    return Tally([_Entry(Reason(verdict), *rest) for verdict, *rest in rows], bool(lines.amount))
+    return LineTotals(
+        [_DayTotal(Reason(verdict), *rest) for verdict, *rest in rows], bool(lines.amount)
+    )
 
 
 def verdicts(db: Connection, parts: list[Part], verdict: str) -> list[Array]:
-    """For each part, why each row is left out."""
+    """Say for each part why each row is left out."""
     ends = np.cumsum([part.rows for part in parts])
     found = np.zeros(ends[-1], np.uint8)
     query = f"SELECT position, {verdict} AS why FROM ledger WHERE why <> {Reason.KEPT}"

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from elbowroom.data.fields import Unit
 from elbowroom.data.lines.ledger import MILLIONTHS
-from elbowroom.read.names import name_key
+from elbowroom.data.parts import feature_column
+from elbowroom.read.names import locate, name_key
 
 RFM = ["recency", "frequency", "monetary"]
 WITHOUT_AMOUNTS = ["recency", "frequency"]
@@ -17,8 +18,8 @@ SHARE = " share"
 
 
 @dataclass(frozen=True)
-class Days:
-    """Each is SQL for a day's number."""
+class SqlWindow:
+    """The limits of a window, each as SQL for a day's number."""
 
     first: str | int
     last: str | int
@@ -26,7 +27,7 @@ class Days:
 
 
 def category_of(name: str, categories: list[str]) -> str | None:
-    """The category whose spending or share this is."""
+    """Give the category whose spending or share this is."""
     return next((c for c in categories if name_key(name) in map(name_key, (c, c + SHARE))), None)
 
 
@@ -38,7 +39,7 @@ def unit(name: str, categories: list[str]) -> Unit:
     return units.get(name_key(name), "money")
 
 
-def spent(days: Days | None, condition: str | None = None) -> str:
+def spent(days: SqlWindow | None, condition: str | None = None) -> str:
     conditions = [f"booked BETWEEN {days.first} AND {days.last}" if days else None, condition]
     amount = "units"
     if where := " AND ".join(filter(None, conditions)):
@@ -50,8 +51,8 @@ def _ratio(part: str, whole: str) -> str:
     return f"coalesce(({part}) / nullif({whole}, 0), 0)"
 
 
-def usual(categories: list[str], days: Days | None) -> dict[str, str]:
-    """The features that an empty data.features stands for."""
+def usual(categories: list[str], days: SqlWindow | None) -> dict[str, str]:
+    """Give the features that an empty data.features stands for."""
     found = {name: spent(days, f"slot = {slot}") for slot, name in enumerate(categories)}
     if days:
         last_visit = f"max(CASE WHEN visit AND seen <= {days.last} THEN seen END)"
@@ -63,8 +64,11 @@ def usual(categories: list[str], days: Days | None) -> dict[str, str]:
     return found
 
 
-def every(categories: list[str], days: Days | None) -> dict[str, str]:
-    """Those that must be named, too. A share or an average of nothing is 0."""
+def every(categories: list[str], days: SqlWindow | None) -> dict[str, str]:
+    """Give every feature, including those that must be named.
+
+    A share or an average of nothing is 0.
+    """
     found = usual(categories, days)
     more = {f"{name}{SHARE}": _ratio(found[name], spent(days)) for name in categories}
     if days:
@@ -72,3 +76,43 @@ def every(categories: list[str], days: Days | None) -> dict[str, str]:
         more[TENURE] = f"{days.last} - coalesce({first_line}, {days.last})"
         more[ORDER_VALUE] = _ratio(spent(days), found["frequency"])
     return more | {"monetary": spent(days)} | found
+
+
+def named(
+    names: list[str], categories: list[str], days: SqlWindow | None, source: str, parameter: str
+) -> list[str]:
+    """Give the SQL for each of the names, which the user has listed in `parameter`."""
+    known = every(categories, days)
+    indices = locate(f"{source}, summed by customer,", list(known), dict.fromkeys(names, parameter))
+    return [list(known.values())[indices[name]] for name in names]
+
+
+@dataclass(frozen=True)
+class Features:
+    """The features that a model takes from lines."""
+
+    names: list[str]
+    categories: list[str]  # with the one that the rest fold into
+    source: str = ""
+
+    def as_of(
+        self,
+        lines: str,
+        days: SqlWindow | None,
+        keys: str,
+        more: dict[str, str],
+        until: int | None = None,
+    ) -> str:
+        """Give the query for each customer's features and `value` at the end of `days`.
+
+        It serves the fit, the held-back period, `history` and the warehouse. `keys` tell customers
+        apart, and `more` are further columns, which see the lines `until` a later day.
+        """
+        parameter = "data.features (with lines, other columns go in data.describe)"
+        totals = named(self.names, self.categories, days, self.source, parameter)
+        columns = {feature_column(j): f"CAST({total} AS DOUBLE)" for j, total in enumerate(totals)}
+        columns |= {"value": spent(days)} | more
+        selected = ", ".join(f"{total} AS {name}" for name, total in columns.items())
+        where = f"WHERE booked <= {until or days.last}" if days else ""
+        having = f"HAVING min(booked) <= {days.last}" if days and until else ""
+        return f"SELECT {selected} FROM {lines} {where} GROUP BY {keys} {having}"

@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from elbowroom.arrays import Array
 from elbowroom.data import database
-from elbowroom.data.context import Load
 from elbowroom.data.database import Connection
 from elbowroom.data.lines import categories, counting, measures, sums, window
-from elbowroom.data.parts import Part
+from elbowroom.data.parts import Part, feature_column
+from elbowroom.data.plan import Load
 from elbowroom.errors import UserError
 from elbowroom.read.source import PART_ROWS
 
@@ -27,7 +27,7 @@ class Snapshot:
 
 
 def _compact(db: Connection, by_category: bool) -> None:
-    """One row for each occasion, with numbers for its names: it is summed many times."""
+    """Sum the lines to one small row for each occasion, since they are read many times."""
     db.rows(
         """CREATE TEMP TABLE people AS SELECT who AS key, max(id) AS id,
                (row_number() OVER (ORDER BY min(position)))::INT AS person
@@ -58,16 +58,12 @@ def snapshots(parts: list[Part], job: Load, every: window.Every) -> Iterator[Sna
         if by_category:
             categories.choose(db, [], None, job.known)
         _compact(db, by_category)
+        features = measures.Features(names, job.known.slots, job.source)
         for last in job.work.progress(ends, "history", len(ends)):
             found = window.ending(last, lines, span)
-            days = sums.days_of(found, job.known)
-            totals = sums.chosen(
-                measures.every(job.known.slots, days), names, job.source, "the model"
-            )
-            columns = ", ".join(f"({total})::DOUBLE" for total in [measures.spent(days), *totals])
-            query = f"""SELECT id, sums.* EXCLUDE (person) FROM people JOIN (
-                    SELECT person, {columns} FROM occasions WHERE booked <= {last} GROUP BY person
-                ) AS sums USING (person) ORDER BY person"""
+            days, person = sums.days_of(found, job.known), {"person": "person"}
+            summed = features.as_of("occasions", days, "person", person)
+            query = f"FROM people JOIN ({summed}) USING (person) ORDER BY person"
             for batch in db.batches(query, PART_ROWS):
-                value, *features = (column.to_numpy() for column in batch.columns[1:])
-                yield Snapshot(found, batch["id"], np.array(features).T, value)
+                values = [batch[feature_column(j)].to_numpy() for j in range(len(names))]
+                yield Snapshot(found, batch["id"], np.array(values).T, batch["value"].to_numpy())

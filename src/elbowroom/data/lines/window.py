@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from typing import Literal
 
 from elbowroom.config import Lines
-from elbowroom.data.context import Load
 from elbowroom.data.period import Period
+from elbowroom.data.plan import Load
 from elbowroom.errors import UserError
 from elbowroom.notices import Notice, warning
 from elbowroom.read.dates import date_of, day_of
@@ -37,7 +37,7 @@ def ending(last: int, lines: Lines, span: Period) -> Window:
 
 
 def _last_day(job: Load, lines: Lines, span: Period) -> tuple[int, str]:
-    """Also what the user would change it with."""
+    """Give the window's last day, and the parameter with which the user would change it."""
     if job.as_of:
         return day_of(job.as_of), "--as-of"
     setting = "--as-of" if job.known else "data.lines.until"
@@ -47,7 +47,7 @@ def _last_day(job: Load, lines: Lines, span: Period) -> tuple[int, str]:
 
 
 def of(job: Load, lines: Lines, span: Period, days: list[int]) -> tuple[Window, list[Notice]]:
-    """`days` are those with a line that counts."""
+    """Find the window, from the `days` that have a line that counts."""
     last, setting = _last_day(job, lines, span)
     window, whole = ending(last, lines, span), Window(span.first, span.last)
     has = f"{job.source} has lines from {whole}"
@@ -75,14 +75,14 @@ def other_length(days: int | None, trained: int | None) -> list[Notice]:
 
 
 def horizon(window: Window, span: Period) -> int | None:
-    """For how long to follow customers from an earlier day, if the lines are long enough."""
+    """Say for how many days to follow customers, if the lines are long enough."""
     covered = min(window.last, span.last) - span.first + 1
     fitting = [days for days in HORIZONS if HISTORY * days <= covered]
     return fitting[0] if fitting and window.last <= span.last + QUIET_DAYS else None
 
 
 def ends(span: Period, every: Every) -> list[int]:
-    """The last day of each month or quarter that ends within the file."""
+    """Give the last day of each month or quarter that ends within the file."""
     first, last = date_of(span.first), date_of(span.last)
     starts = (
         date(year, month, 1) for year in range(first.year, last.year + 2) for month in range(1, 13)

@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 from elbowroom import environment
+from elbowroom.baseline.changes import title
 from elbowroom.data.export import export
 from elbowroom.display import number, table
-from elbowroom.history.changes import title
-from elbowroom.job.history import History
 from elbowroom.model.stored import open_model
+from elbowroom.pipeline.history import History
 from elbowroom.project import baseline, params
 from elbowroom.project.commands.options import check_out
 from elbowroom.project.paths import Project
@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
     with project.workspace("history") as work:
         export(out, history.batches(data, arguments.every, work))
 
-    titles = [title(model.numbers[place], model.names[place]) for place in model.order]
+    titles = [title(model.numbers[cluster], model.names[cluster]) for cluster in model.order]
     tables = {"customers": history.sizes}
     if model.lines and model.lines.amount and not environment.is_ci():
         tables["value"] = history.values

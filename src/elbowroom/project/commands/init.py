@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from elbowroom.config import Config, Data, Join
 from elbowroom.errors import UserError
 from elbowroom.infer.proposal import OpenQuestion
-from elbowroom.job import start
 from elbowroom.overrides import Overrides
+from elbowroom.pipeline import start
 from elbowroom.project import scaffold, warehouse
 from elbowroom.project.commands.options import reading_options
 from elbowroom.project.paths import Project
@@ -47,13 +47,13 @@ def _configure(data: Data, given: Overrides, project: Project) -> Config:
             except OpenQuestion as asked:
                 given |= _answer(asked)
         print(f"{Path(file.source.name).name}:", proposal, "", sep="\n")
-        begun = start.start(file.source, config, given, work)
-    print(begun)
-    return begun.config
+        results = start.start(file.source, config, given, work)
+    print(start.described(results, given))
+    return results.config
 
 
 def _adopt(data: Data, given: Overrides, project: Project) -> Config:
-    """The parameters for the user's files, which are copied into the project."""
+    """Give the parameters for the user's files, which are copied into the project."""
     try:
         config = _configure(data, given, project)
     except UserError as error:

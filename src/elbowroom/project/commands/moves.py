@@ -8,20 +8,19 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from elbowroom import environment
+from elbowroom.baseline import movements
+from elbowroom.baseline.changes import Baseline, Movements, title
+from elbowroom.baseline.comparison import same_ids
 from elbowroom.data.export import export
 from elbowroom.data.lines.window import other_length
 from elbowroom.display import number, table
 from elbowroom.errors import UserError, counted, quoted
-from elbowroom.history import movements
-from elbowroom.history.baseline import Baseline
-from elbowroom.history.changes import Movements, title
-from elbowroom.history.comparison import same_ids
-from elbowroom.job.refresh import compare
+from elbowroom.pipeline.modelling import compare
 from elbowroom.project import baseline, params
 from elbowroom.project.commands.options import check_out
 from elbowroom.project.paths import Project
 from elbowroom.project.repository import current_results
-from elbowroom.project.results import open_dataset
+from elbowroom.project.stages import Saved
 from elbowroom.read.source import PART_ROWS
 
 MOVED = 'SELECT * FROM moves WHERE "before" IS DISTINCT FROM "after" ORDER BY id'
@@ -65,7 +64,7 @@ def run(arguments: argparse.Namespace) -> None:
                 f"{'This run' if old.id else 'The baseline'} has no data.id, and row numbers "
                 "are not identities. Set data.id, run `dvc repro`, and pin again."
             )
-        dataset = open_dataset(project)
+        dataset = Saved(project).dataset
         comparison = compare(pinned, dataset, data, model.k, project.labels, work)
         with movements.connect(comparison, model.numbers) as db:
             found = movements.add_up(db)

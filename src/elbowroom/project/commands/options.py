@@ -12,7 +12,7 @@ READING = ("encoding", "sheet", "decimal", "day_first", "date_format")
 
 
 def reading_options(arguments: argparse.Namespace) -> Overrides:
-    """The options that say how to read the file."""
+    """Add the options that say how to read the file."""
     given = {key: getattr(arguments, key) for key in READING}
     return Overrides.from_keywords({key: each for key, each in given.items() if each is not None})
 

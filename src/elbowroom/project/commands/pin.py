@@ -23,7 +23,7 @@ from elbowroom.model.model import Model
 from elbowroom.project import baseline
 from elbowroom.project.paths import Project
 from elbowroom.project.repository import current_results
-from elbowroom.project.results import open_dataset
+from elbowroom.project.stages import Saved
 from elbowroom.storage import atomic, digest, remove, unix_line_ends
 
 LONGEST_NAME = 80
@@ -45,7 +45,7 @@ def _given(pairs: list[str]) -> dict[int, str]:
 
 
 def _names(numbers: list[int], before: dict[int, str], given: dict[int, str]) -> dict[int, str]:
-    """Every segment's name. None is lost unless the user drops it or hands it on."""
+    """Give every segment's name. None is lost unless the user drops it or hands it on."""
     for number, name in given.items():
         if number not in numbers and (name or number not in before):
             raise UserError(
@@ -67,7 +67,7 @@ def _names(numbers: list[int], before: dict[int, str], given: dict[int, str]) ->
 def _store(project: Project, folder: Path, model: Model) -> str:
     """Write the pin's files, and return the customer list's digest."""
     numbers = np.array(model.numbers, np.int32)
-    dataset = open_dataset(project)
+    dataset = Saved(project).dataset
 
     def rows(part: Part) -> pa.RecordBatch:
         segments = numbers[labels.load(project.labels, part)[0]]
@@ -86,12 +86,15 @@ def _tracker(project: Project, pin: str) -> Path:
 
 
 def _pending_tracker(project: Project, pin: str) -> Path:
-    """Its name until the index is saved. Under the final one, the index would seem to be lost."""
+    """Name the pin's .dvc file until the index is saved.
+
+    Under its final name, the index would seem to be lost.
+    """
     return project.baseline / f"pending-{pin}.dvc"
 
 
 def _track(project: Project, repo: Any, pin: str) -> None:
-    """`dvc add`, except that neither the pin's files nor its .dvc file are ever half written."""
+    """Do as `dvc add`, but never leave the pin's files or its .dvc file half written."""
     from dvc.utils.serialize import dump_yaml
 
     tracker = (

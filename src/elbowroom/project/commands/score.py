@@ -1,17 +1,13 @@
 """`elbowroom score`: assign customers with the saved model."""
 
 import argparse
-from datetime import date
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from elbowroom import environment
-from elbowroom.config import Config
 from elbowroom.data.export import export
 from elbowroom.errors import counted
-from elbowroom.job import crm, score
 from elbowroom.model.stored import open_model
+from elbowroom.pipeline import scoring
 from elbowroom.project import baseline, params, version
 from elbowroom.project.commands.options import check_out, reading_options
 from elbowroom.project.paths import Project
@@ -22,16 +18,17 @@ def run(arguments: argparse.Namespace) -> None:
     data = params.read(project.params).data
     check_out(project, out, file, *map(Path, data.inputs))
     model = baseline.with_names(project, open_model(project.model))
-    if file.resolve() != Path(data.path).resolve():
-        data = replace(data, encoding=None, sheet=None)  # these describe one file
-    data = reading_options(arguments).applied(Config(data=replace(data, path=str(file)))).data
-    data.check_reading()
+    is_same_file = file.resolve() == Path(data.path).resolve()
+    data = scoring.for_file(data, str(file), is_same_file, reading_options(arguments))
     with project.workspace("score") as work:
-        dataset = score.read_like(model, data, work, arguments.as_of, valued=arguments.full)
-        scores = score.scores(model, dataset, work)
-        export(out, crm.full(scores, model, dataset, date.today()) if arguments.full else scores)
-        drift = score.drift_of(model, dataset, work)
+        scored = scoring.score(model, data, arguments.as_of, arguments.full, work)
+        export(out, scored.batches)
+    dataset = scored.dataset
+    reconciliation = (
+        dataset.reconciliation.without_amounts() if environment.is_ci() else dataset.reconciliation
+    )
     print(f"Scored {counted(dataset.rows, 'customer')} into {out}.")
-    books = dataset.books.without_amounts() if environment.is_ci() else dataset.books
-    for said in filter(None, [books, *dataset.notices, drift, version.mismatch(project)]):
-        print(said)
+    print(
+        *filter(None, [reconciliation, *dataset.notices, scored.drift, version.mismatch(project)]),
+        sep="\n",
+    )

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from elbowroom import __version__
 from elbowroom.errors import UserError, listed
-from elbowroom.project import params, repository, requirements, scaffold, stages, version
+from elbowroom.pipeline.steps import STAGES
+from elbowroom.project import params, repository, requirements, scaffold, version
 from elbowroom.project.paths import Project
 from elbowroom.storage import remove, write_text
 
@@ -16,7 +17,7 @@ LISTS = (".gitignore", ".gitattributes", ".dvcignore")  # to which users add lin
 
 
 def _edited(project: Project) -> list[str]:
-    """The generated files with changes that no commit holds."""
+    """Give the generated files with changes that no commit holds."""
 
     def status(*names: str) -> list[str]:
         lines = repository.run(project, "git", "status", "--porcelain", "-uall", "--", *names)
@@ -33,7 +34,7 @@ def _with_own_stages(new: str, old: str) -> str:
     """The user's own stages, and sections such as `plots`, stay."""
     yaml = params.editor()
     ours, theirs = yaml.load(new), yaml.load(old)
-    own = {name: stage for name, stage in theirs.pop("stages").items() if name not in stages.NAMES}
+    own = {name: stage for name, stage in theirs.pop("stages").items() if name not in STAGES}
     if not own and not theirs:
         return new
     ours["stages"].update(own)

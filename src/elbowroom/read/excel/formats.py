@@ -28,7 +28,10 @@ def _padding(code: str) -> list[str] | None:
 
 
 def _currency(code: str) -> str | None:
-    """As in [$€-407], "CHF" or a bare $. After _ or * a sign only sets the spacing."""
+    """Find a currency as in [$€-407], "CHF" or a bare $.
+
+    After _ or * a sign only sets the spacing.
+    """
     if (found := re.search(r"\[\$[$¥]-0*(\w+)\]", code)) and found[1].upper() in _LOCALES:
         return _LOCALES[found[1].upper()]
     text = re.sub(r"\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].", r" \1 ", code)
@@ -38,7 +41,7 @@ def _currency(code: str) -> str | None:
 
 
 def _styles(path: Path) -> dict[bytes, Format]:
-    """The styles that add something, by the number with which cells refer to them."""
+    """Give the styles that add something, by the number with which cells refer to them."""
     styles, known = xlsx.part(path, "xl/styles.xml"), {}
     for entry in styles.iterfind("{*}numFmts/{*}numFmt"):
         positive = entry.get("formatCode", "").split(";")[0]
@@ -52,7 +55,7 @@ def _styles(path: Path) -> dict[bytes, Format]:
 
 
 def of_cells(path: Path, sheet: str) -> dict[int, dict[int, Format]]:
-    """The formats that add something, by column and row, both from 0."""
+    """Give the formats that add something, by column and row, both from 0."""
     if not (styles := _styles(path)):
         return {}
     styled = re.compile(rb'<c(?=[^>]* s="(%b)")[^>]* r="([A-Z]+)(\d+)"' % b"|".join(styles))
@@ -64,12 +67,15 @@ def of_cells(path: Path, sheet: str) -> dict[int, dict[int, Format]]:
 
 
 def shown(number: str, fixed: list[str]) -> str:
-    """A number as the sheet shows it. A fraction or a negative is no code, and is not rounded."""
+    """Give a number as the sheet shows it.
+
+    A fraction or a negative is no code, and is not rounded.
+    """
     if not number.isdigit():
         return number
     digits = number.zfill(len(fixed))
     if not any(fixed):
         return digits
     first = len(digits) - len(fixed) + 1  # the first place takes any digits too many
-    places = [digits[:first], *digits[first:]]
-    return "".join(text + place for text, place in zip(fixed, places, strict=True))
+    indices = [digits[:first], *digits[first:]]
+    return "".join(text + index for text, index in zip(fixed, indices, strict=True))

@@ -24,7 +24,7 @@ def join_header(rows: list[list[str]], merges: list[Merge]) -> None:
 
 
 def continued(merges: list[Merge], below: int, end: int) -> dict[int, list[int]]:
-    """For each column, the rows from `below` to `end` that continue the cell above them."""
+    """Give for each column the rows from `below` to `end` that continue the cell above them."""
     found: dict[int, list[int]] = {}
     for (top, column), (bottom, _) in sorted(merges):
         if top >= below:

@@ -15,12 +15,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from elbowroom.errors import UserError, quoted
 from elbowroom.read import header
-from elbowroom.read.excel import extent, formats, formulas, merged
-from elbowroom.read.misnamed import explained
+from elbowroom.read.excel import formats, merged, refusals
 from elbowroom.read.names import distinct, name_key
 from elbowroom.read.numbers import is_number
 from elbowroom.read.sheet import Chunk, Sheet
-from elbowroom.read.source import PART_ROWS, check_width
+from elbowroom.read.source import PART_ROWS, check_width, explained
 
 FEWEST_CHUNK_ROWS = 1000
 CHUNK_CELLS = 8 * PART_ROWS
@@ -61,13 +60,13 @@ def _is_open_document(path: Path) -> bool:
 class Workbook(Sheet):
     def __init__(self, path: Path, sheet: str | None, wanted: list[str]) -> None:
         try:
-            extent.check(path)
+            refusals.refuse_oversized(path)
             self.has_merges = not _is_open_document(path)  # calamine cannot give them there
             # Given no path, calamine goes by the content: exports often have the wrong ending.
             with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
                 self.sheet = self._choose(path, book, sheet, wanted)
             self.name = f"{path.as_posix()}, sheet {quoted(self.sheet.name)}"
-            formulas.check(path, self.sheet.name, self.name)
+            refusals.refuse_uncalculated(path, self.sheet.name, self.name)
             self.formats = formats.of_cells(path, self.sheet.name)
         except DAMAGE:
             raise explained(
@@ -93,7 +92,7 @@ class Workbook(Sheet):
         return rows
 
     def _choose(self, path: Path, book: Any, sheet: str | None, wanted: list[str]) -> Any:
-        """The named sheet; else the one with the wanted columns; else the fullest of numbers."""
+        """Choose the named sheet, or the one with the wanted columns, or the most numbers."""
         listed = ", ".join(map(quoted, book.sheet_names))
         if sheet:
             for name in book.sheet_names:

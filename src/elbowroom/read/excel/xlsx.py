@@ -16,7 +16,7 @@ WORKBOOK = "xl/workbook.xml"
 
 
 def part(path: Path, name: str) -> Element:
-    """A small part, parsed; an empty one if the file has none such."""
+    """Give a small part, parsed; an empty one if the file has none such."""
     if is_zipfile(path):
         with ZipFile(path) as archive:
             if name in archive.namelist():
@@ -25,7 +25,7 @@ def part(path: Path, name: str) -> Element:
 
 
 def sheets(path: Path) -> dict[str, str]:
-    """Each sheet's part by the sheet's name; none in other kinds of workbook."""
+    """Give each sheet's part by the sheet's name; none in other kinds of workbook."""
     links = part(path, "xl/_rels/workbook.xml.rels")
     targets = {link.get("Id"): link.get("Target", "") for link in links}
     return {
@@ -37,7 +37,7 @@ def sheets(path: Path) -> dict[str, str]:
 
 
 def blocks(path: Path, sheet: str) -> Iterator[bytes]:
-    """A sheet's XML in blocks of whole rows, without a namespace prefix on its tags."""
+    """Give a sheet's XML in blocks of whole rows, without a namespace prefix on its tags."""
     if not (name := sheets(path).get(sheet)):
         return
     with ZipFile(path) as archive, archive.open(name) as member:

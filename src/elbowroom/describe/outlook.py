@@ -1,0 +1,97 @@
+"""What each segment did next: placed as of an earlier day, and followed to the last."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from elbowroom.arrays import Array
+from elbowroom.baseline.overlap import cross, match
+from elbowroom.config import Config
+from elbowroom.data.dataset import Dataset
+from elbowroom.describe.records import Estimate, Next, Outlook
+from elbowroom.errors import UserError
+from elbowroom.features.learning import learn
+from elbowroom.kmeans import exact
+from elbowroom.kmeans.block import nearest
+from elbowroom.model import fitting
+from elbowroom.model.assign import assign
+from elbowroom.model.model import Model
+from elbowroom.model.records import Solutions
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.dates import date_of
+
+Z = 1.96  # for intervals of 95%
+FEWEST = 10  # customers behind a figure
+ALIKE = 1 / 3  # the least overlap of an earlier segment with one of today's
+
+
+def _rate(successes: int, n: int) -> Estimate:
+    """Estimate a rate, with Wilson's interval."""
+    middle = (successes + Z * Z / 2) / (n + Z * Z)
+    reach = Z * math.sqrt(successes * (n - successes) / n + Z * Z / 4) / (n + Z * Z)
+    return Estimate(successes / n, max(middle - reach, 0.0), min(middle + reach, 1.0))
+
+
+def _mean(values: Array) -> Estimate:
+    n = len(values)
+    mean = float(exact.total(values) / n)
+    reach = Z * math.sqrt(exact.total(np.square(values - mean)) / (n - 1) / n)
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+@dataclass(frozen=True)
+class Followed:
+    """The earlier customers, in segments that were fitted to the earlier lines alone."""
+
+    earlier: Dataset
+    clusters: Array
+    matched: dict[int, int]  # for a place among today's centres, the earlier segment that it is
+
+    def column(self, name: str) -> Array:
+        return np.concatenate([part.column(name) for part in self.earlier.parts])
+
+
+def follow(dataset: Dataset, model: Model, config: Config, work: Workspace) -> Followed:
+    assert dataset.held_back
+    earlier = replace(dataset, parts=dataset.held_back.parts, held_back=None)
+    encoder = learn(earlier, config.standardise, work)
+    best = fitting.solve(earlier, encoder, Solutions([], None), config.settings, model.k, work)
+    # Today's centres only say which of those segments is called what.
+    owners = model.encoder.owners
+    today = [
+        [dict(zip(owners, c, strict=True)).get(j, 0.0) for j in encoder.owners]
+        for c in model.centres
+    ]
+    clusters, shared = [], np.zeros((model.k, model.k))
+    for part in earlier.parts:
+        assigned = assign(part.values(), encoder, best.centres, part)
+        shared += cross(
+            assigned.labels, nearest(assigned.rows, np.array(today))[0], (model.k, model.k)
+        )
+        clusters.append(assigned.labels)
+    return Followed(earlier, np.concatenate(clusters), match([shared], ALIKE))
+
+
+def follow_up(dataset: Dataset, model: Model, config: Config, work: Workspace) -> Outlook | None:
+    last, held = dataset.learned.last_day, dataset.held_back
+    if not (held and last) or sum(part.rows for part in held.parts) < FEWEST:
+        return None
+    try:
+        followed = follow(dataset, model, config, work)
+    except UserError:  # too few customers by then, or values that the transform refuses
+        return None
+    came_back, spent = followed.column("came_back"), followed.column("spent_next")
+
+    def of(rows: Array) -> Next | None:
+        count = int(rows.sum())
+        if count < FEWEST:
+            return None
+        mean = _mean(spent[rows]) if dataset.value else None
+        return Next(count, _rate(int(came_back[rows].sum()), count), mean)
+
+    segments = [
+        of(followed.clusters == followed.matched.get(cluster, -1)) for cluster in range(model.k)
+    ]
+    return Outlook(date_of(last - held.days), held.days, segments, of(np.ones(len(spent), bool)))

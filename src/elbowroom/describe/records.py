@@ -1,0 +1,90 @@
+"""The records of what describes the segments. Each list has an entry for each cluster."""
+
+import math
+from datetime import date
+
+from elbowroom.data.fields import Field
+from elbowroom.records import Record
+
+Means = list[list[float | None]]  # of each feature; for a yes or no the rate, for levels nothing
+
+
+class Typical(Record, frozen=True):
+    """Medians."""
+
+    by_segment: list[float | None]
+    overall: float
+    years: bool
+
+
+class Level(Record, frozen=True):
+    name: str  # empty for the yes of a yes or no
+    counts: list[int]
+    sure: list[bool]  # the segment's rate differs from everyone's beyond chance
+
+
+class Profile(Record, frozen=True):
+    """What a describing column holds in each segment: typical values, or levels."""
+
+    field: Field
+    known: list[int]  # customers whose cell is not empty
+    strength: float  # the share of its variance that lies between the segments
+    typical: Typical | None = None
+    sure: list[bool] = []
+    levels: list[Level] = []
+
+
+class Rule(Record, frozen=True):
+    cluster: int
+    conditions: list[str]
+    covers: float  # this share of all customers
+    right: float  # and this share of those is in the segment
+
+
+class Estimate(Record, frozen=True):
+    """A figure with its interval of 95%."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Next(Record, frozen=True):
+    customers: int
+    came_back: Estimate  # the share
+    spent: Estimate | None  # by each, whether they came back or not; None without amounts
+
+
+class Outlook(Record, frozen=True):
+    as_of: date
+    days: int
+    segments: list[Next | None]  # None for a segment that had no like then
+    everyone: Next | None
+
+
+class SegmentFigures(Record, frozen=True):
+    sizes: list[int]
+    set_aside: int
+    means: Means
+    overall: list[float]
+    counts: dict[int, list[list[int]]]  # of each level, for the features that are categories
+    value: list[float] | None  # each segment's total
+
+    def shares(self, j: int, cluster: int | None = None) -> list[float]:
+        """Give the shares of a category's levels, in a segment or among all customers."""
+        rows = self.counts[j] if cluster is None else [self.counts[j][cluster]]
+        counts = [sum(level) for level in zip(*rows, strict=True)]
+        return [count / max(sum(counts), 1) for count in counts]
+
+    def value_per_customer(self, cluster: int | None = None) -> float | None:
+        if self.value is None:
+            return None
+        if cluster is None:
+            return math.fsum(self.value) / sum(self.sizes)
+        return self.value[cluster] / self.sizes[cluster] if self.sizes[cluster] else None
+
+
+class Summary(Record, frozen=True):
+    figures: SegmentFigures
+    labels: list[str]
+    means_for_git: Means | None  # None where the exact ones may go there

@@ -1,0 +1,70 @@
+"""Each segment's size, means and draft label."""
+
+from pathlib import Path
+
+import numpy as np
+
+from elbowroom.arrays import Array
+from elbowroom.baseline.overlap import cross
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.fields import Category
+from elbowroom.data.parts import Part, feature_column
+from elbowroom.describe import traits
+from elbowroom.describe.means import Sums, add_up, rounded_means, squared_deviations
+from elbowroom.describe.records import SegmentFigures, Summary
+from elbowroom.kmeans import exact
+from elbowroom.model import labels
+from elbowroom.model.model import Model
+from elbowroom.parallel.spread import Spread
+from elbowroom.parallel.workspace import Workspace
+
+
+def _levels(part: Part, labels_folder: Path, j: int, shape: tuple[int, int]) -> Array:
+    return cross(
+        labels.load(labels_folder, part)[0], part.column(feature_column(j)).astype(int), shape
+    )
+
+
+def _totals(part: Part, labels_folder: Path, columns: list[str], k: int) -> Array:
+    clusters = labels.load(labels_folder, part)[0].astype(np.intp)
+    return sum(
+        (exact.totals(part.column(name), clusters, k) for name in columns), np.zeros(k, object)
+    )
+
+
+def _value(
+    dataset: Dataset, parts: Spread[Part], labels_folder: Path, sums: Sums
+) -> list[float] | None:
+    if not dataset.value:
+        return None
+    features = {feature_column(j): totals for j, totals in enumerate(sums.totals.T)}
+    totals = sum(features[name] for name in dataset.value if name in features)
+    if others := [name for name in dataset.value if name not in features]:
+        totals = totals + parts.total(_totals, labels_folder, others, len(sums.sizes))
+    return [float(total) for total in np.array(totals)]
+
+
+def summarise(
+    dataset: Dataset, model: Model, labels_folder: Path, public: bool, work: Workspace
+) -> Summary:
+    parts, fields, k = work.spread(dataset.parts), dataset.fields, model.k
+    sums = add_up(parts, fields, labels_folder, k)
+    figures = SegmentFigures(
+        sizes=sums.sizes,
+        set_aside=sum(sums.aside),
+        means=[sums.means(cluster) for cluster in range(k)],
+        overall=[float(total / dataset.rows) for total in sums.totals.sum(axis=0)],
+        counts={
+            j: parts.total(_levels, labels_folder, j, (k, len(field.levels) + 1)).tolist()
+            for j, field in enumerate(fields)
+            if isinstance(field, Category)
+        },
+        value=_value(dataset, parts, labels_folder, sums),
+    )
+    found = [traits.of_segment(model, fields, dataset.money, figures, p) for p in range(k)]
+    rounded = (
+        None
+        if public
+        else rounded_means(sums, squared_deviations(parts, fields, labels_folder, sums))
+    )
+    return Summary(figures, traits.labels(found, model.numbers), rounded)

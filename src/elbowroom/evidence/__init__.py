@@ -1,1 +1,0 @@
-"""What the segments are like, and how far to trust them."""

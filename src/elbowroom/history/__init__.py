@@ -1,1 +1,0 @@
-"""What changed since the baseline, and how segments keep their numbers."""

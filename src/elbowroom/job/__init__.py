@@ -1,1 +1,0 @@
-"""The job from end to end, shared by the stages and by `segment`."""

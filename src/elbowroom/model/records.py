@@ -1,0 +1,58 @@
+"""What a fit has found. These records load without the engine, which is slow to import."""
+
+from elbowroom.arrays import Array
+from elbowroom.records import Record
+
+LISTED = 8
+
+
+class Best(Record, frozen=True):
+    """The best solution for one k.
+
+    It omits the iterations, so that the same centres give the same bytes.
+    """
+
+    centres: Array
+    sizes: Array
+    sse: float
+    converged: bool
+
+
+class Solutions(Record, frozen=True):
+    solutions: list[Best]  # for k = 1, 2 …
+    suggested_k: int | None
+
+
+class Unusual(Record, frozen=True):
+    id: str
+    cluster: int
+    runner_up: int
+    feature: int  # in which the customer is farthest from the centre
+    value: float  # of that feature
+    rank: float  # the higher, the earlier it is listed
+
+
+class Shortlist(Record, frozen=True):
+    count: int
+    listed: list[Unusual]
+
+    def __add__(self, other: "Shortlist") -> "Shortlist":
+        both = sorted(
+            self.listed + other.listed, key=lambda customer: (-customer.rank, customer.id)
+        )
+        return Shortlist(self.count + other.count, both[:LISTED])
+
+
+class Placed(Record, frozen=True):
+    sizes: Array
+    aside: Shortlist
+    far: Shortlist
+    borderline: Shortlist
+
+    def __add__(self, other: "Placed") -> "Placed":
+        return Placed(
+            self.sizes + other.sizes,
+            self.aside + other.aside,
+            self.far + other.far,
+            self.borderline + other.borderline,
+        )

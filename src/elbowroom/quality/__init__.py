@@ -1,0 +1,1 @@
+"""How far the segments can be trusted: stability, silhouette, gaps and the recommended k."""

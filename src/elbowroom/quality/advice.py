@@ -1,0 +1,169 @@
+"""How good each k is, which to recommend, and the one setting that is known to do better.
+
+The three kinds of structure are those of Dolnicar and Leisch (2010).
+"""
+
+from typing import Literal
+
+from elbowroom.display import percent, score
+from elbowroom.notices import Notice, note
+from elbowroom.records import Record
+
+TOO_SMALL = 5  # customers, below which a segment gets no stability
+STABLE, HIGHLY_STABLE = 0.75, 0.85
+VERDICTS = (
+    (HIGHLY_STABLE, "highly stable"),
+    (STABLE, "stable"),
+    (0.6, "doubtful"),
+    (0, "not to be trusted"),
+)
+
+Structure = Literal["natural", "stable", "arbitrary"]
+
+USABLE = range(3, 8)  # segments that a business can keep apart
+SMALLEST, LARGEST = 0.03, 0.6  # shares of the customers in a usable segment
+SMALLEST_NATURAL = 0.02
+TWO_CROWDS = 3.1  # deviations between two segments; a cut through one normal crowd gives 2.7
+TWO_GROUPS = 0.5  # the silhouette from which two natural groups are worth more than a finer cut
+
+
+def verdict(stability: float | None) -> str:
+    if stability is None:
+        return "too small to judge"
+    return next(words for least, words in VERDICTS if stability >= least)
+
+
+class Gaps(Record, frozen=True):
+    touching: int  # pairs of segments without a gap between them
+    nearest: float | None  # the nearest such pair's distance, in their own deviations
+
+
+class Quality(Record, frozen=True):
+    """The quality of the solution for one k."""
+
+    sse: float
+    sizes: list[int]  # without those who are set aside
+    silhouette: float | None
+    silhouettes: list[float | None]
+    stabilities: list[float | None]
+    gaps: Gaps
+
+    @property
+    def shares(self) -> list[float]:
+        return [size / sum(self.sizes) for size in self.sizes]
+
+    @property
+    def k(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def least_stability(self) -> float | None:
+        return min((figure for figure in self.stabilities if figure is not None), default=None)
+
+
+class Advice(Record, frozen=True):
+    recommended_k: int
+    structure: Structure
+    by_k: list[Quality]
+    sampled: int | None  # the customers behind the figures, if not all
+    shaped: Quality | None = None  # the recommendation under `transform: auto`, if that was tried
+
+    @property
+    def recommended(self) -> Quality:
+        return self.by_k[self.recommended_k - 1]
+
+    @property
+    def reason(self) -> str:
+        found = self.recommended
+        smallest = f"the smallest has {percent(min(found.shares))} of the customers"
+        if self.structure == "natural":
+            return (
+                f"the customers form {found.k} groups with real gaps between them, and {smallest}"
+            )
+        if found.k == 1:
+            return "no other k was tried, or possible"
+        if self.structure == "stable":
+            return (
+                f"these {found.k} are not natural groups, but come out the same each time "
+                f"(stability {score(found.least_stability)} or more), and {smallest}"
+            )
+        return "no k gives segments that are all stable and of a usable size; this comes nearest"
+
+    def __str__(self) -> str:
+        return f"Recommended: k = {self.recommended_k} ({self.structure}): {self.reason}."
+
+
+def _stability(found: Quality) -> float:
+    """A segment that is too small to judge counts as not stable."""
+    return min(figure or 0.0 for figure in found.stabilities)
+
+
+def _is_natural(found: Quality) -> bool:
+    """Say whether all pairs are apart, or most are and the others overlap only as two crowds do."""
+    touching, nearest = found.gaps.touching, found.gaps.nearest
+    mostly = _is_usable(found) and 2 * touching < found.k and (nearest or 0) >= TWO_CROWDS
+    sound = found.k > 1 and min(found.shares) >= SMALLEST_NATURAL and _stability(found) >= STABLE
+    return sound and (not touching or mostly)
+
+
+def _is_stable(found: Quality) -> bool:
+    return found.k > 1 and min(found.shares) >= SMALLEST and _stability(found) >= STABLE
+
+
+def structure(found: Quality) -> Structure:
+    if _is_natural(found):
+        return "natural"
+    return "stable" if _is_stable(found) else "arbitrary"
+
+
+def _is_usable(found: Quality) -> bool:
+    return found.k in USABLE and min(found.shares) >= SMALLEST and max(found.shares) <= LARGEST
+
+
+def grade(found: Quality) -> tuple[bool, bool, bool]:
+    """Give the measures by which one result is better than another, the weightiest first."""
+    sound = structure(found) != "arbitrary"
+    groups = _is_natural(found) and (found.k > 2 or (found.silhouette or 0) >= TWO_GROUPS)
+    return groups, sound, _is_usable(found)
+
+
+def is_better(other: Quality, ours: Quality) -> bool:
+    """Say whether a result is worth a change: it has a higher grade, and is itself sound."""
+    return grade(other) > grade(ours) and structure(other) != "arbitrary"
+
+
+def _merit(found: Quality) -> tuple[float, ...]:
+    if grade(found)[0]:
+        return True, found.k
+    # Among those that are beyond doubt, more segments say more.
+    detail = found.k if _stability(found) >= HIGHLY_STABLE and found.k in USABLE else 0
+    groups, sound, usable = grade(found)
+    spread = max(found.shares) <= LARGEST
+    if not spread:  # one segment that holds most customers says little, however stable
+        return groups, False, False, sound and found.k in USABLE, found.k > 1, -max(found.shares)
+    return (groups, sound, usable, found.k in USABLE, True, detail, _stability(found), -found.k)
+
+
+def recommend(by_k: list[Quality], sampled: int | None) -> Advice:
+    best = max(by_k, key=_merit)
+    return Advice(best.k, structure(best), by_k, sampled)
+
+
+def _gain(other: Quality) -> str:
+    kind = "natural groups" if structure(other) == "natural" else "segments"
+    low, high = min(other.shares), max(other.shares)
+    return (
+        f"{other.k} {kind} of {low:.0%} to {high:.0%} of the customers, each with a stability of "
+        f"{score(other.least_stability)} or more"
+    )
+
+
+def remedy(advice: Advice, ours: Quality) -> Notice | None:
+    """Both candidates have been run in full, so the figures are those that the user will get."""
+    other, setting = advice.recommended, ""
+    if advice.shaped and grade(advice.shaped) > grade(other):
+        other, setting = advice.shaped, "-S standardise.transform=auto "
+    finer = structure(other) == structure(ours) == "natural" and other.k > ours.k
+    if not (is_better(other, ours) or finer):
+        return None
+    return note(f"A better setting gives {_gain(other)}:", f"dvc exp run {setting}-S k={other.k}")
