@@ -18,11 +18,11 @@ from benchmarks import data, planted
 from benchmarks.timing import heading, row
 from elbowroom.config import Data
 from elbowroom.features.learning import learn
-from elbowroom.job import start
 from elbowroom.model import fitting
-from elbowroom.model.curve import Curve
+from elbowroom.model.records import Solutions
 from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.pipeline import start
 
 SEEDS = {500: 8, 3000: 5, 20_000: 2, 100_000: 1}  # tables of each family and noise, by their rows
 REAL = ["cc_general.csv", "eastwest_airlines.xlsx", "marketing_data_dollars.csv"]
@@ -93,7 +93,7 @@ def fit_alone(table: pd.DataFrame, k: int) -> float:
         begun = start.start(file.source, file.settled(given, work)[0], given, work)
         config, began = begun.config, time.perf_counter()
         encoder = learn(begun.dataset, config.standardise, work)
-        fitting.solve(begun.dataset, encoder, Curve([], None), config.settings, k, work)
+        fitting.solve(begun.dataset, encoder, Solutions([], None), config.settings, k, work)
         return time.perf_counter() - began
 
 

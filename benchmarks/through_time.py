@@ -12,11 +12,10 @@ from benchmarks.everywhere import lines
 from benchmarks.scale import watched
 from benchmarks.timing import heading, race, row, shell
 from elbowroom.config import Data
-from elbowroom.evidence.outlook import follow
-from elbowroom.job import start
-from elbowroom.job.fit import fit
+from elbowroom.describe.outlook import follow
 from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.pipeline import start, steps
 
 
 def plain_history(file: Path, model: dict) -> None:
@@ -33,8 +32,8 @@ def plain_history(file: Path, model: dict) -> None:
         values = pd.concat([recency, sums], axis=1).fillna(0)
         knees = [feature["knee"] for feature in encoder["features"]]
         low, high = np.array([feature["caps"] for feature in encoder["features"]]).T
-        rows = np.log1p(values.to_numpy() / knees).clip(low, high) - encoder["ruler"]["mean"]
-        rows /= encoder["ruler"]["deviation"]
+        rows = np.log1p(values.to_numpy() / knees).clip(low, high) - encoder["scaler"]["mean"]
+        rows /= encoder["scaler"]["deviation"]
         nearest = np.square(rows[:, None] - model["centres"]).sum(axis=2).argmin(axis=1)
         found.append(pd.DataFrame({"date": end, "segment": nearest, "value": values.m}))
     pd.concat(found).to_csv(file.with_name("plain.csv"))
@@ -77,16 +76,13 @@ def foretelling() -> None:
             given = Overrides()
             file = start.open_file(Data(str(path)), given, work)
             begun = start.start(file.source, file.settled(given, work)[0], given, work)
-            config, dataset, k = begun.config, begun.dataset, begun.config.k
-            encoder, best = begun.encoder, begun.curve.solutions[k - 1]
-            model, _ = fit(
-                dataset, encoder, begun.curve, best, config.data, None, work.folder(), work
-            )
+            steps.fit.run(begun)
+            config, dataset, model, k = begun.config, begun.dataset, begun.model, begun.config.k
             followed = follow(dataset, model, config, work)
             values = pd.DataFrame({j: followed.column(f"f{j}") for j in range(3)}) * [-1, 1, 1]
             fifths = np.ceil(5 * values.rank(pct=True))
             bands = np.ceil(k * fifths.sum(axis=1).rank(pct=True))
-            groupings = followed.places, bands, fifths @ [100, 10, 1]
+            groupings = followed.clusters, bands, fifths @ [100, 10, 1]
             scores = [
                 explained(np.array(each), followed.column("spent_next")) for each in groupings
             ]

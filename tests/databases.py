@@ -44,3 +44,17 @@ def run(dialect, query, table):
         return pd.DataFrame(
             cursor.fetchall(), columns=[column.name for column in cursor.description]
         )
+
+
+def agrees(result, table, dialect, scored=None, **options):
+    """Those whom `score` leaves out have no segment."""
+    found = run(dialect, result.to_sql("customers", dialect, **options), table).dropna(
+        subset="segment"
+    )
+    scored = result.score(table, **options) if scored is None else scored
+    ids = pd.to_numeric(found.iloc[:, 0]) if scored.id.dtype.kind == "i" else found.iloc[:, 0]
+    ours = found.set_index(ids).loc[scored.id]
+    assert len(found) == len(scored)
+    assert (ours.segment.to_numpy() == scored.segment).all() and (
+        ours.name.to_numpy() == scored.name
+    ).all()

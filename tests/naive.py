@@ -83,7 +83,7 @@ class Model:
             if feature["knee"]:
                 values = np.sign(values) * np.log1p(abs(values) / feature["knee"])
             columns.append(values.clip(*feature["caps"]))
-        rows = (np.array(columns).T - encoder["ruler"]["mean"]) / encoder["ruler"]["deviation"]
+        rows = (np.array(columns).T - encoder["scaler"]["mean"]) / encoder["scaler"]["deviation"]
         nearest = np.square(rows[:, None] - self.stored["centres"]).sum(axis=2).argmin(axis=1)
         return pd.Series(np.array(self.stored["numbers"])[nearest], table.index)
 

@@ -13,26 +13,24 @@ from numpy._core._multiarray_umath import __cpu_dispatch__
 from ruamel.yaml import YAML
 
 from elbowroom.config import Data
-from elbowroom.features.encoder import Encoder
 from elbowroom.infer.proposal import OpenQuestion
-from elbowroom.infer.trial import load_with_missing_policy
-from elbowroom.job import start
 from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.project import stages
+from elbowroom.pipeline import start
+from elbowroom.pipeline.start import load_with_missing_policy
+from elbowroom.pipeline.steps import STAGES
 from elbowroom.project.paths import Project as Paths
-from elbowroom.project.results import open_dataset, open_record
-from elbowroom.project.stages.running import run_stage
+from elbowroom.project.stages import Saved, run_stage
 from elbowroom.records import to_plain
 
 paths = Paths(Path())
 ROOT = Path(__file__).parents[1]
-DATA = ROOT / "tests/data"
+DATA = ROOT / "tests/fixtures"
 CASES = DATA / "cases"
 OUTSIDE = ROOT.parent / "shared"
 FEATURES = ["Fresh", "Milk", "Grocery", "Frozen", "Detergents_Paper", "Delicassen"]
 NOTHING = Overrides()
-FIVE = stages.NAMES[:5]
+FIVE = list(STAGES)[:5]
 OTHER_CPU = {
     "NUMBA_CPU_NAME": "generic",
     "NPY_DISABLE_CPU_FEATURES": " ".join(__cpu_dispatch__),
@@ -118,7 +116,7 @@ class Project:
     def load(self, content, name="customers.csv", **data):
         """The loaded table as a frame, indexed by id."""
         self.use(content, name, **{"describe": []} | data).run("load")
-        self.customers = customers = open_dataset(paths)
+        self.customers = customers = Saved(paths).dataset
         ids = [id_ for part in customers.parts for id_ in part.ids().to_pylist()]
         return pd.DataFrame(
             np.vstack([part.values() for part in customers.parts]), ids, customers.features
@@ -133,7 +131,7 @@ class Project:
             work = Workspace(Path(scratch))
             file = start.open_file(Data(name), given, work)
             config, self.proposal = file.settled(given, work)
-            self.data = load_with_missing_policy(file.source, config, work, settle=True).data
+            self.data = load_with_missing_policy(file.source, config, given, work).config.data
         return self.load(None, name, **to_plain(self.data))
 
     def answer(self, content, *results, name="customers.csv"):
@@ -149,11 +147,13 @@ class Project:
 
     @property
     def left_out(self):
-        return {reason: entry.rows for reason, entry in self.customers.books.left_out.items()}
+        return {
+            reason: entry.rows for reason, entry in self.customers.reconciliation.left_out.items()
+        }
 
     def standardised(self):
-        encoder = open_record(paths.encoder, Encoder)
-        return np.vstack([encoder.fitted(part) for part in open_dataset(paths).parts])
+        encoder = Saved(paths).encoder
+        return np.vstack([encoder.fitted(part) for part in Saved(paths).dataset.parts])
 
     def shell(self, *command, **options):
         return shell(self.folder, *command, **options)

@@ -3,8 +3,8 @@
 import re
 
 import pytest
+from samples import orders
 from support import ROOT, Project, shell, wholesale
-from test_exports import orders
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

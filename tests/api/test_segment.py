@@ -11,8 +11,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from samples import orders
 from support import CASES, FEATURES, Project, paths, shell, wholesale
-from test_exports import orders
 
 import elbowroom
 from elbowroom.records import to_json

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from support import DATA, FEATURES, FIVE, Project, paths, wholesale
 
+from elbowroom.baseline.overlap import match
 from elbowroom.errors import UserError
-from elbowroom.history.overlap import match
 
 NAMES = {0: "Cafés", 1: "=Grocers", 2: "Fresh buyers", 3: "Chains"}
 

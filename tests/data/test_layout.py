@@ -37,7 +37,7 @@ def written(rows, separator, title):
 
 
 def adopted(project, monkeypatch, text, block):
-    monkeypatch.setattr("elbowroom.read.text.delimited.BLOCK", block)
+    monkeypatch.setattr("elbowroom.read.delimited.BLOCK", block)
     monkeypatch.setattr("elbowroom.read.sheet.FEW_ROWS", 3)
     return project.adopt(text)
 
@@ -121,7 +121,7 @@ def test_a_ledger_of_lines(
         rows.append(["Kaikki", "", "", sum(expected.values())])
     table = adopted(project, monkeypatch, written(rows, separator, title), block)
     assert table.monetary.to_dict() == pytest.approx(expected)
-    assert "empty cells" not in project.customers.books.left_out
+    assert "empty cells" not in project.customers.reconciliation.left_out
 
 
 @pytest.mark.parametrize("width", [1, 2, 5])

@@ -1,46 +1,19 @@
 """Invoice lines."""
 
-import numpy as np
-import pandas as pd
 import pytest
+from samples import LINES, LINES_DATA, LINES_TEXT, invoices
 
 from elbowroom.errors import UserError
 
-LINES = {"amount": ["Qty", "Price"], "category": "Dept", "date": "Date", "invoice": "No"}
-DATA = {"id": "Who", "features": [], "lines": LINES}
-TEXT = """No,Who,Date,Dept,Qty,Price
-1,B,13/01/2026 09:00,Food,2,1.5
-1,B,13/01/2026 09:00,Food,2,1.5
-2,B,13/01/2026 17:00,food ,1,4
-3,A,01/02/2026,Drink,10,2
-4,A,03/02/2026,Drink,-1,2
-5,,05/02/2026,Food,1,9
-"""
-
-
-def invoices(n, seed=0, customers=200):
-    rng = np.random.default_rng(seed)
-    return pd.DataFrame(
-        {
-            "No": rng.integers(n // 3, size=n),
-            "Who": [f"C{i}" for i in rng.integers(customers, size=n)],
-            "Date": pd.Timestamp("2026-01-01")
-            + pd.to_timedelta(rng.integers(300 * 24, size=n), "h"),
-            "Dept": rng.choice(["Food", "Drink", "Home"], n),
-            "Qty": rng.integers(-1, 9, n),
-            "Price": rng.integers(1, 9999, n) / 100,
-        }
-    )
-
 
 def test_worked_example(project):
-    assert project.load(TEXT, **DATA).to_dict("index") == {
+    assert project.load(LINES_TEXT, **LINES_DATA).to_dict("index") == {
         "B": {"Drink": 0, "Food": 10, "recency": 23, "frequency": 2, "monetary": 10},
         "A": {"Drink": 18, "Food": 0, "recency": 4, "frequency": 1, "monetary": 18},
     }
     assert project.left_out == {"no customer": 1}
     by_days = project.load(
-        TEXT, **DATA | {"lines": LINES | {"invoice": None}, "features": ["Frequency"]}
+        LINES_TEXT, **LINES_DATA | {"lines": LINES | {"invoice": None}, "features": ["Frequency"]}
     )
     assert by_days.to_dict() == {"Frequency": {"B": 1, "A": 1}}
 
@@ -48,7 +21,7 @@ def test_worked_example(project):
 @pytest.mark.parametrize("name", ["l.csv", "l.xlsx", "l.parquet"])
 def test_equals_pandas(project, name):
     lines = invoices(2000)
-    found = project.load(lines, name, **DATA).sort_index()
+    found = project.load(lines, name, **LINES_DATA).sort_index()
     lines = lines.assign(amount=lines.Qty * lines.Price, day=lines.Date.dt.normalize())
     by, visits = lines.groupby("Who"), lines[lines.amount >= 0].groupby("Who")
     expected = lines.pivot_table("amount", "Who", "Dept", "sum", fill_value=0).assign(
@@ -62,23 +35,25 @@ def test_equals_pandas(project, name):
 def test_small_categories_fold_unless_named(project):
     lines = invoices(2000)
     lines.loc[:29, "Dept"] = [f"Rare {i}" for i in range(30)]
-    found = project.load(lines, **DATA)
+    found = project.load(lines, **LINES_DATA)
     assert sorted(found.columns[:4]) == ["Drink", "Food", "Home", "Other"]
     assert found.iloc[:, :4].sum(axis=1).tolist() == pytest.approx(found.monetary.tolist())
-    named = project.load(lines, **DATA | {"features": ["Rare 3", "Food"]})
+    named = project.load(lines, **LINES_DATA | {"features": ["Rare 3", "Food"]})
     assert named["Rare 3"].sum() == pytest.approx(lines.Qty[3] * lines.Price[3])
 
 
 def test_order_of_lines_changes_no_byte(project):
     lines = invoices(5000)
-    first = project.use(lines, describe=["Dept"], **DATA).set(elbow={"k_max": 5}).run().results()
+    first = (
+        project.use(lines, describe=["Dept"], **LINES_DATA).set(elbow={"k_max": 5}).run().results()
+    )
     assert project.use(lines.sample(frac=1, random_state=0)).run().results() == first
 
 
 def test_day_or_month_first_must_be_settled(project):
-    text = TEXT.replace("13/01", "12/01")
+    text = LINES_TEXT.replace("13/01", "12/01")
     with pytest.raises(UserError, match="row 2, column 'Date'.*data.day_first"):
-        project.load(text, **DATA)
+        project.load(text, **LINES_DATA)
     assert project.load(text, day_first=True).recency.tolist() == [24, 4]
     assert project.load(text, day_first=False).recency.tolist() == [0, 333]
 
@@ -93,4 +68,4 @@ def test_day_or_month_first_must_be_settled(project):
 )
 def test_bad_dates(project, wrong, message):
     with pytest.raises(UserError, match=message):
-        project.load(TEXT.replace("01/02/2026", wrong), **DATA)
+        project.load(LINES_TEXT.replace("01/02/2026", wrong), **LINES_DATA)

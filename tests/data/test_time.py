@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from pages import Page
+from samples import orders
 from support import Project, paths, shell, wholesale
-from test_exports import orders
 
 import elbowroom
 from elbowroom.errors import UserError

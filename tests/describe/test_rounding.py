@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from support import FEATURES, paths, spenders, wholesale
 
-from elbowroom.evidence.rounding import step_for
+from elbowroom.describe.means import step_for
 
 ROUND_STEPS = np.array([digit * 10.0**power for power in range(-6, 9) for digit in (1, 2, 5)])
 

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from samples import EVERY_KIND, answers_in_words, orders, survey
 from sklearn.metrics import adjusted_rand_score
 from support import FEATURES, FIVE, OUTSIDE, needs_outside_files, paths, spenders, wholesale
-from test_exports import orders
 
 import elbowroom
 from benchmarks import planted
@@ -88,23 +88,6 @@ def test_something_rare_takes_no_segment():
     table = wholesale().assign(Claims=np.where(np.arange(440) < 4, 5000, 0))
     found = elbowroom.segment(table, k=4, features=[*FEATURES[:2], "Claims"], **QUICK)
     assert found.segments.share.min() > 0.1
-
-
-def survey(rows=600):
-    rng = np.random.default_rng(0)
-    group = rng.integers(3, size=rows)
-    plan = np.array(["Basic", "Plus", "Pro"])[group]
-    plan[:3], plan[3:30] = ["Beta", "Trial", "Staff"], ""
-    table = pd.DataFrame({"Customer": [f"C{i}" for i in range(rows)], "Plan": plan})
-    table["Newsletter"] = np.where(
-        rng.random(rows) < np.array([0.05, 0.95, 0.95])[group], "Yes", "no"
-    )
-    days = rng.integers(20, size=rows) + np.array([300, 100, 0])[group]
-    table["last_order_date"] = pd.Timestamp("2026-12-31") - pd.to_timedelta(days, "D")
-    return table.assign(Spend=rng.lognormal(4 + group, 0.2).round(2)), group
-
-
-EVERY_KIND = ["Plan", "Newsletter", "last_order_date", "Spend"]
 
 
 @pytest.fixture
@@ -234,14 +217,6 @@ def test_real_files_give_usable_segments(name):
     assert (
         len(found) >= 3 and found.stability.min() >= 0.75 and found.share.between(0.03, 0.6).all()
     )
-
-
-def answers_in_words():
-    rng = np.random.default_rng(0)
-    usual = np.array([[5, 4, 1], [1, 2, 5], [4, 1, 4]])[rng.integers(3, size=400)]
-    ratings = pd.DataFrame(rng.normal(usual, 0.7).round().clip(1, 5), columns=list("ABC"))
-    words = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
-    return ratings, ratings.map(lambda rating: words[int(rating) - 1])
 
 
 def test_answers_in_words_are_ratings():

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from samples import orders, spent
 from support import CASES, paths, wholesale
 
 from elbowroom.errors import UserError
@@ -68,31 +69,6 @@ def test_a_glued_name_is_the_category(project):
 def test_mixed_currencies_stop(project, file, message):
     with pytest.raises(UserError, match=message):
         project.adopt(CASES / file)
-
-
-def orders(seed=0, count=300, customers=40):
-    """Lines with a product, a clerk and a town, each of which repeats as the customer does."""
-    rng = np.random.default_rng(seed)
-    order = np.sort(rng.integers(count, size=3 * count))
-    who, product = rng.integers(customers, size=count)[order], rng.integers(90, size=len(order))
-    day = pd.Timestamp("2026-01-01") + pd.to_timedelta(np.sort(rng.integers(200, size=count)), "D")
-    lines = pd.DataFrame(
-        {
-            "Order": 50_000 + order,
-            "Clerk": [f"U{i}" for i in rng.integers(8, size=count)[order]],
-            "Product": [f"P{i}" for i in product],
-            "Town": [f"Town {'ABCDEFGHIJKL'[i % 12]}" for i in who],
-            "Customer": [f"K{i:03}" for i in who],
-            "Date": day[order],
-            "Quantity": rng.integers(1, 8, len(order)),
-            "Price": rng.integers(150, 9000, 90)[product] / 100,
-        }
-    )
-    return lines.assign(Amount=(lines.Quantity * lines.Price).round(2))
-
-
-def spent(lines, amount="Amount"):
-    return pytest.approx(lines.groupby("Customer")[amount].sum().to_dict())
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -185,7 +161,7 @@ def test_a_converted_column_is_used(project, name):
         **{name: lines.Amount},
     )
     assert project.adopt(export).monetary.to_dict() == spent(lines)
-    assert project.customers.books.currency == "EUR"
+    assert project.customers.reconciliation.currency == "EUR"
 
 
 def test_a_payments_refunded_part_is_taken_off(project):
@@ -248,7 +224,7 @@ def test_short_years_and_a_stray_date(project, form, stray):
     table = project.adopt(lines.assign(Date=lines.Date.dt.strftime(form)))
     assert table.recency.to_dict() == (last.max() - last).dt.days.to_dict()
     assert table.monetary.to_dict() == spent(lines)
-    assert project.customers.books.period == (lines.Date.iloc[0].date(), last.max().date())
+    assert project.customers.reconciliation.period == (lines.Date.iloc[0].date(), last.max().date())
 
 
 def test_one_short_date_needs_its_format(project):
@@ -256,7 +232,7 @@ def test_one_short_date_needs_its_format(project):
     with pytest.raises(UserError, match="row 2, column 'Date'.*data.date_format"):
         project.adopt(text)
     project.adopt(text, given=Overrides({"data.date_format": "%y-%m-%d"}))
-    assert str(project.customers.books.period[0]) == "2026-03-02"
+    assert str(project.customers.reconciliation.period[0]) == "2026-03-02"
 
 
 @pytest.mark.parametrize(

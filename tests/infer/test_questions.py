@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import orders, spent
 from support import CASES, Project, paths, shell, wholesale
-from test_exports import orders, spent
 
 import elbowroom
 from elbowroom.config import Config, Data
@@ -186,7 +186,7 @@ def test_payments_beside_their_invoices_are_no_refunds(project, two_sided):
 
 def test_a_status_that_first_stands_late_in_a_long_file_is_seen(project, monkeypatch):
     monkeypatch.setattr(survey, "SEEN_CELLS", 1)
-    monkeypatch.setattr("elbowroom.read.text.delimited.BLOCK", 2**13)
+    monkeypatch.setattr("elbowroom.read.delimited.BLOCK", 2**13)
     lines = payments(900)
     late = lines.index > len(lines) - 30
     export = lines.assign(Status=np.where(late, "Cancelled", "Paid"))

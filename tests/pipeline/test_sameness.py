@@ -5,9 +5,9 @@ import sys
 import pytest
 from support import FEATURES, OTHER_CPU, paths, spenders, wholesale
 
-from elbowroom.project import stages
+from elbowroom.pipeline.steps import STAGES
 
-ALL = f"from elbowroom import cli\nfor name in {stages.NAMES}: assert not cli.main(['stage', name])"
+ALL = f"from elbowroom import cli\nfor name in {list(STAGES)}: assert not cli.main(['stage', name])"
 
 
 def repeated(n):
@@ -38,7 +38,7 @@ def test_same_bytes(project, monkeypatch, case):
         }
 
     monkeypatch.setenv("ELBOWROOM_THREADS", "1")
-    results, files = project.run(*stages.NAMES).results(), every_file()
+    results, files = project.run(*list(STAGES)).results(), every_file()
     segments = project.assignments().sort_index()
 
     project.shell(sys.executable, "-c", ALL, ELBOWROOM_THREADS="2", **OTHER_CPU)
@@ -47,7 +47,7 @@ def test_same_bytes(project, monkeypatch, case):
     assert project.folder / paths.report in files
 
     monkeypatch.setenv("ELBOWROOM_THREADS", "7")
-    project.use(table.sample(frac=1, random_state=0)).run(*stages.NAMES[:-1])
+    project.use(table.sample(frac=1, random_state=0)).run(*list(STAGES)[:-1])
     assert project.results() == results
     assert project.assignments().sort_index().equals(segments)
 

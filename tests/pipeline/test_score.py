@@ -6,9 +6,9 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from samples import LINES_DATA as LINES
+from samples import LINES_TEXT as TEXT
 from support import DATA, FEATURES, paths, spending, wholesale
-from test_lines import DATA as LINES
-from test_lines import TEXT
 
 from elbowroom.kmeans.sample import draw
 from elbowroom.kmeans.table import Table

@@ -4,14 +4,16 @@ import json
 import re
 import shutil
 import sys
-from importlib import import_module
+from itertools import chain
 
 import pytest
 import yaml
 from support import ROOT, Project, paths, shell
 
-from elbowroom.project import params, stages
+from elbowroom.pipeline.steps import STAGES
+from elbowroom.project.paths import Project as Paths
 from elbowroom.project.scaffold import GENERATED, render
+from elbowroom.project.stages import Saved
 
 
 def rerun(output):
@@ -41,7 +43,7 @@ def commit(project):
 
 @pytest.mark.slow
 def test_experiments_rerun_and_show_only_what_changed(clone):
-    assert rerun(clone.shell("dvc", "repro", "summarise")) == list(stages.NAMES[:5])
+    assert rerun(clone.shell("dvc", "repro", "summarise")) == list(STAGES)[:5]
     commit(clone)
 
     def changed():
@@ -54,7 +56,7 @@ def test_experiments_rerun_and_show_only_what_changed(clone):
     assert rerun(clone.shell("dvc", "exp", "run", "summarise", "-S", "k=4")) == ["fit", "summarise"]
     assert {"sse", "segments", "largest"} <= changed() and "sse.k4" not in changed()
 
-    stage = clone.folder / "src/elbowroom/project/stages/summarise.py"
+    stage = clone.folder / "src/elbowroom/project/outputs.py"
     stage.write_text(stage.read_text().replace('"largest"', '"biggest"'))
     clone.shell("dvc", "exp", "run", "summarise", "--temp", "--name", "own-code", "-S", "n_init=3")
     assert "biggest" in clone.shell("dvc", "metrics", "diff", "HEAD", "own-code")
@@ -74,25 +76,42 @@ def test_regeneration_check_passes_on_a_clone_and_can_fail(clone, tmp_path):
     assert "M metrics/fit.json" in fresh.shell("bash", ".ci/regenerate", ok=False)
 
 
-def test_every_parameter_that_a_stage_reads_is_declared(project):
-    """A stage gets only what it declares, and fails if it touches the rest."""
-    project.set(elbow={"k_max": 2})
-    read = params.read(paths.params)
-    for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].items():
-        # standardise reads k only to refuse a table early; its output does not depend on it.
-        declared = set(stage.get("params", [])) | ({"k"} if name == "standardise" else set())
-        allowed = {key.partition(".")[0]: getattr(read, key.partition(".")[0]) for key in declared}
-        if name == "report":
-            assert declared == set(read.__struct_fields__)
-            continue
-        if declared >= {"seed", "n_init", "search"}:
-            allowed["settings"] = read.settings
-        with paths.workspace(name) as work:
-            module = import_module(f"elbowroom.project.stages.{name}")
-            module.run(type("Declared", (), allowed), paths, work)
-        assert "${" not in stage["cmd"] and all(
-            (project.folder / out).exists() for out in stage.get("outs", [])
-        )
+def declared_files(names):
+    files = {"source": ["${data.path}", "data/raw"], "digest": ["${data.path}"]}
+    named = [
+        getattr(paths, name).as_posix()
+        for name in names
+        if hasattr(Paths(ROOT), name) and name != "workspace"
+    ]
+    return {*named, *(file for name in names for file in files.get(name, []))}
+
+
+@pytest.mark.parametrize("name", STAGES)
+def test_dvc_yaml_says_what_the_steps_declare(name):
+    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+    stage, steps = stages[name], STAGES[name]
+    assert list(stages) == list(STAGES) and stage["cmd"] == f"python stage.py {name}"
+    assert set(stage["params"]) == {key for step in steps for key in step.reads}
+    # With a baseline, `fit` may read the file again as the pinned model did.
+    also = {"stage.py", "requirements.txt", "src/elbowroom", *(["${data.path}"] * (name == "fit"))}
+    assert set(stage["deps"]) == also | declared_files([n for step in steps for n in step.takes])
+    assert set(stage.get("outs", [])) >= declared_files([n for step in steps for n in step.gives])
+
+
+def test_a_step_reads_only_the_parameters_that_it_declares(project):
+    project.set(elbow={"k_max": 2}, k=2)
+    results = Saved(paths)
+    config = results.config
+    with paths.workspace("test") as results.work:
+        assert results.source and results.digest  # opened while all parameters are there
+        for step in chain(*STAGES.values()):
+            sections = {key.partition(".")[0] for key in step.reads}
+            allowed = {section: getattr(config, section) for section in sections}
+            if sections >= {"seed", "n_init", "search"}:
+                allowed["settings"] = config.settings
+            results.config = type("Declared", (), allowed)
+            step.run(results)
+    assert results.run.model.k == 2
 
 
 def test_this_repository_is_made_from_the_template():

@@ -13,9 +13,10 @@ from numba.core.dispatcher import Dispatcher
 from support import FIVE, paths, spenders
 
 from elbowroom.data.export import export
+from elbowroom.describe import tree
 from elbowroom.errors import UserError
-from elbowroom.evidence import silhouette, tree
 from elbowroom.kmeans import kernels, scans, seeding
+from elbowroom.quality import silhouette
 from elbowroom.storage import write_text
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")

@@ -6,6 +6,7 @@ import subprocess
 import pandas as pd
 import pytest
 import yaml
+from samples import LINES, invoices
 from support import (
     FEATURES,
     NOTHING,
@@ -16,13 +17,12 @@ from support import (
     spending,
     wholesale,
 )
-from test_lines import LINES, invoices
 
 from elbowroom.config import Config, Data, Join
 from elbowroom.errors import UserError
-from elbowroom.job import start
 from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.pipeline import start
 from elbowroom.project import params
 from elbowroom.project.scaffold import render
 from elbowroom.records import to_plain

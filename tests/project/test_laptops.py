@@ -12,7 +12,8 @@ import pytest
 from dvc.repo import Repo
 from support import CASES, OTHER_CPU, ROOT, Project, paths, shell, wholesale
 
-from elbowroom.project import requirements, scaffold, stages
+from elbowroom.pipeline.steps import STAGES
+from elbowroom.project import requirements, scaffold
 from elbowroom.project.commands import pin, upgrade
 
 
@@ -40,7 +41,7 @@ def test_both_workflows_pass_actionlint(repository):
 def test_no_backslash_reaches_a_result(project, monkeypatch, name):
     project.use(wholesale(), f"data/raw/{name}").set(k=2, elbow={"k_max": 2})
     monkeypatch.setattr(PurePath, "__format__", lambda path, _: str(path).replace("/", "\\"))
-    project.run(*(stage for stage in stages.NAMES if stage != "crosscheck"))
+    project.run(*(stage for stage in list(STAGES) if stage != "crosscheck"))
     written = [*paths.interim.rglob("*.json"), paths.model, paths.report]
     assert not [file for file in written if "raw\\" in file.read_text("utf-8")]
     assert f"data/raw/{name}" in paths.report.read_text("utf-8")
@@ -51,7 +52,7 @@ def test_trackers_are_hashed_as_git_stores_them(repository, monkeypatch):
         dump(path, data)
         Path(path).write_bytes(Path(path).read_bytes().replace(b"\n", b"\r\n"))
 
-    tracker, first = paths.raw / "other.csv.dvc", stages.NAMES[:4]
+    tracker, first = paths.raw / "other.csv.dvc", list(STAGES)[:4]
     as_on_windows(tracker, {"outs": [{"md5": "0" * 32, "hash": "md5", "path": "other.csv"}]})
     repository.set(k=2, elbow={"k_max": 1}).run(*first)
     with Repo() as repo:
@@ -88,9 +89,9 @@ def test_a_locale_that_is_not_utf8(tmp_path):
 def test_ties_fall_alike_on_another_cpu(project, case, features):
     project.use((CASES / f"{case}.csv").read_bytes(), features=features, describe=[])
     script = (
-        f"from elbowroom import cli\nfor s in {stages.NAMES}: assert not cli.main(['stage', s])"
+        f"from elbowroom import cli\nfor s in {list(STAGES)}: assert not cli.main(['stage', s])"
     )
-    before = project.run(*stages.NAMES).results(), paths.report.read_bytes()
+    before = project.run(*list(STAGES)).results(), paths.report.read_bytes()
     project.shell(sys.executable, "-c", script, **OTHER_CPU)
     assert (project.results(), paths.report.read_bytes()) == before
 

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from databases import POSTGRES, needs_postgres, to_postgres
+from samples import orders
 from support import Project, paths, shell, wholesale
-from test_exports import orders
 
 import elbowroom
-from elbowroom.project.results import open_record
-from elbowroom.report.run import Fit
+from elbowroom.project.stages import Saved
 from elbowroom.storage import digest
 
 
@@ -90,6 +89,6 @@ def test_a_list_that_was_pinned_in_several_spellings_still_matches(repository):
     index = paths.baseline / "baseline.json"
     index.write_text(re.sub(r"[0-9a-f]{64}", digest([pinned]), index.read_text()))
     repository.run("fit")
-    moved = open_record(paths.fit, Fit).changes.movements
+    moved = Saved(paths).fit.changes.movements
     assert (moved.in_both, moved.came, moved.left, moved.at_risk.customers) == (40, 0, 0, 0)
     assert np.sum([flow.value_before for flow in moved.flows]) == pytest.approx(lines.Amount.sum())

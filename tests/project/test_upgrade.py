@@ -7,10 +7,10 @@ import pytest
 from support import DATA, Project, paths
 
 import elbowroom
-from elbowroom.job.refresh import compare
+from elbowroom.pipeline.modelling import compare
 from elbowroom.project import baseline, params
 from elbowroom.project.paths import Project as Paths
-from elbowroom.project.results import open_dataset
+from elbowroom.project.stages import Saved
 
 MADE = [f"{version}/{rows}" for version in ("0.1.0", "0.2.0") for rows in ("customers", "lines")]
 
@@ -81,5 +81,5 @@ def test_a_refund_is_still_a_visit_for_the_old_baseline(old):
     project = Paths(old.folder)
     data, pinned = params.read(project.params).data, baseline.current(project)
     with project.workspace("test") as work:
-        found = compare(pinned, open_dataset(project), data, 1, project.labels, work)
+        found = compare(pinned, Saved(project).dataset, data, 1, project.labels, work)
         assert found._own_columns() is None

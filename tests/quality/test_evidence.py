@@ -15,8 +15,8 @@ from sklearn.metrics import silhouette_samples
 from sklearn.tree import DecisionTreeClassifier
 from support import FEATURES, FIVE, paths, scaled, spenders, spending, wholesale
 
-from elbowroom.data.fields import Field
-from elbowroom.evidence import profiles, rules, tree
+from elbowroom.data.fields import Number
+from elbowroom.describe import profiles, rules, tree
 from elbowroom.model.stored import open_model
 from elbowroom.storage import read_json
 
@@ -115,5 +115,5 @@ def test_the_last_stages_run_without_the_slow_imports(project):
 
 def test_spellings_of_yes_are_one_answer_in_a_profile():
     cells = Counter({("Yes", 0): 30, ("Y", 0): 5, ("no", 0): 5, ("No", 1): 30, ("y", 1): 2})
-    [level] = profiles._of_levels(Field("Member", "category"), cells, 2).levels
+    [level] = profiles._of_levels(Number("Member", "category"), cells, 2).levels
     assert (level.name, level.counts) == ("", [35, 2])

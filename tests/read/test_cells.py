@@ -9,17 +9,17 @@ import pandas as pd
 import polars as pl
 import pytest
 import sqlglot
-from databases import DIALECTS, run
+from databases import DIALECTS, agrees, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from samples import orders, spent
 from support import CASES, spenders, wholesale
-from test_exports import orders, spent
-from test_sql import QUICK, agrees
 
 import elbowroom
 from elbowroom.errors import UserError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+QUICK = {"k": 4, "k_max": 1, "n_init": 1, "quiet": True}
 EMPTIES = [
     None,
     "",
@@ -87,7 +87,7 @@ def test_untidy_customers(dialect, table):
     table = pd.concat([table, table[:3]], ignore_index=True)
     found = elbowroom.segment(table, id="Id", features=features, missing="median", **QUICK)
     assert [
-        field.kind for field in found._run.model.fields
+        type(field).__name__.lower() for field in found._run.model.fields
     ] == "number category date category".split()
     alike(found, table, dialect)
 
@@ -169,10 +169,10 @@ def test_a_query_that_cannot_fit_is_refused_and_snowflake_gets_its_own_names():
 def test_one_mistyped_date_moves_nobody_else(project, shift):
     lines = orders(count=2000, customers=200)
     clean = project.adopt(lines)
-    period, end = project.customers.books.period, lines.Date.iloc[-1 if shift > 0 else 0]
+    period, end = project.customers.reconciliation.period, lines.Date.iloc[-1 if shift > 0 else 0]
     slip = lines[:1].assign(Date=end + pd.Timedelta(days=shift), Order=1, Customer="Other")
     assert project.adopt(pd.concat([lines, slip])).drop("Other").equals(clean)
-    assert project.customers.books.period == period
+    assert project.customers.reconciliation.period == period
 
 
 @pytest.mark.parametrize(("closed", "reopened"), [(14, 1), (100, 3)])
@@ -181,7 +181,7 @@ def test_the_first_days_after_a_holiday_or_a_winter_are_no_strays(project, close
     after = lines.Date > lines.Date.max() - pd.Timedelta(days=reopened)
     lines.loc[after, "Date"] += pd.Timedelta(days=closed)
     project.adopt(lines)
-    assert project.customers.books.period[1] == lines.Date.max().date()
+    assert project.customers.reconciliation.period[1] == lines.Date.max().date()
 
 
 def test_a_slip_strays_in_a_seasonal_shop_too(project):
@@ -189,7 +189,7 @@ def test_a_slip_strays_in_a_seasonal_shop_too(project):
     lines.loc[:400, "Date"] -= pd.Timedelta(days=250)
     slip = lines[-1:].assign(Date=lambda own: own.Date + pd.Timedelta(days=60), Order=1)
     project.adopt(pd.concat([lines, slip]))
-    assert project.customers.books.period[1] == lines.Date.max().date()
+    assert project.customers.reconciliation.period[1] == lines.Date.max().date()
 
 
 def test_placeholder_dates_are_empty_cells(project):
@@ -244,7 +244,7 @@ def test_currencies_in_a_workbooks_formats(project, formats):
         cell.number_format = formats[row % 2]
     book.save("t.xlsx")
     assert project.adopt(None, "t.xlsx").monetary.to_dict() == spent(lines)
-    assert project.customers.books.currency in formats[0]
+    assert project.customers.reconciliation.currency in formats[0]
 
 
 def test_booleans_are_answers_in_every_form(tmp_path):

@@ -212,7 +212,7 @@ def test_oversized_workbooks_are_refused(project, monkeypatch):
     book.save("book.xlsx")
     with pytest.raises(UserError, match="XFD1048576"):
         project.load(None, "book.xlsx")
-    monkeypatch.setattr("elbowroom.read.excel.extent.MOST_UNPACKED", 10**6)
+    monkeypatch.setattr("elbowroom.read.excel.refusals.MOST_UNPACKED", 10**6)
     with zipfile.ZipFile("book.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 10**7)
     with pytest.raises(UserError, match="unpacks to"):

@@ -21,8 +21,7 @@ from support import DATA, shell
 
 from elbowroom.config import Data
 from elbowroom.errors import UserError
-from elbowroom.read import open_source
-from elbowroom.read.text import encoding
+from elbowroom.read import open_source, textfile
 
 CASES = DATA / "cases"
 CSV = "Customer,Milk\nCrème São João,1.5\nCafé Müller,2\n"
@@ -91,7 +90,7 @@ def test_every_detectable_encoding_has_a_codec():
     names += [f"windows-{page}" for page in range(1250, 1259)]
     names += [f"iso-8859-{part}" for part in (2, 4, 5, 6, 7, 8, 13)]
     for name in names:
-        assert "a".encode(codecs.lookup(encoding.SUPERSETS.get(name, name)).name) == b"a"
+        assert "a".encode(codecs.lookup(textfile.SUPERSETS.get(name, name)).name) == b"a"
 
 
 def test_other_workbooks():
@@ -222,7 +221,7 @@ def test_padding_formats(code, value, shown):
 
 
 def test_named_range_index(monkeypatch):
-    monkeypatch.setattr("elbowroom.read.parquet.files.PART_ROWS", 7)
+    monkeypatch.setattr("elbowroom.read.parquet.PART_ROWS", 7)
     path = CASES / "pandas_index.parquet"
     assert source(path).key == "CustomerID"
     assert read(path)["CustomerID"] == [str(number) for number in range(1001, 1061)]
@@ -263,7 +262,7 @@ def test_periods_are_their_first_days(freq):
 
 def test_periods_where_pandas_is_not_loaded():
     script = (
-        "import sys; from pathlib import Path; from elbowroom.read.parquet.files import Parquet;"
+        "import sys; from pathlib import Path; from elbowroom.read.parquet import Parquet;"
         "path = Path(sys.argv[1]); print(next(Parquet(path, [path], []).batches([3])).text(3)[0])"
     )
     assert "2024-08-01" in shell(".", sys.executable, "-c", script, CASES / "period.parquet")

@@ -11,7 +11,7 @@ from pages import report
 from support import FEATURES, spending, wholesale
 
 import elbowroom
-from elbowroom.history.changes import AtRisk, Changes, Flow, Loss, Movements
+from elbowroom.baseline.changes import AtRisk, Changes, Flow, Loss, Movements
 
 ODD = [
     "<script>alert(1)</script>",

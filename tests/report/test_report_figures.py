@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from pages import Page, figure, report
+from samples import orders
 from sklearn.metrics import pairwise_distances
 from support import DATA, FEATURES, FIVE, paths, scaled, wholesale
-from test_exports import orders
 
 import elbowroom
-from elbowroom.evidence.profiles import in_order
+from elbowroom.describe.profiles import in_order
 
 BANDS = ["Under 15K", "15-24K", "100-124K", "250K+"]
 
@@ -177,7 +177,10 @@ def test_lines_have_units_a_period_and_what_came_next(tmp_path):
             f"Of {own.customers} customers like these 30 days earlier, {own.came_back:.0%}" in card
         )
         assert figure(card.partition("went on to spend")[2]) == pytest.approx(own.spent, rel=0.006)
-    assert page.part("books").by_name()["Counted"] == ["4,500", f"{lines.Amount.sum():,.2f}"]
+    assert page.part("reconciliation").by_name()["Counted"] == [
+        "4,500",
+        f"{lines.Amount.sum():,.2f}",
+    ]
 
 
 def test_value_is_never_guessed(tmp_path):

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pages import Page, figure, report
+from samples import orders
 from scipy.stats import binomtest
 from support import FEATURES, FIVE, paths, wholesale
-from test_exports import orders
 
 import elbowroom
 

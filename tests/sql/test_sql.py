@@ -11,31 +11,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
-from databases import DIALECTS, POSTGRES, needs_postgres, run, to_postgres
+from databases import DIALECTS, POSTGRES, agrees, needs_postgres, run, to_postgres
 from msgspec.structs import replace
+from samples import EVERY_KIND, answers_in_words, orders, survey
 from support import FEATURES, OUTSIDE, Project, needs_outside_files, paths, shell, wholesale
-from test_auto import EVERY_KIND, answers_in_words, survey
-from test_exports import orders
 
 import elbowroom
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 QUICK = {"k": 4, "k_max": 1, "n_init": 1, "quiet": True}
 ODD = ['say "hi"; --', "it's", "Größe `m²`", "back\\slash", "%s ? :x", "{{ a }}"]
-
-
-def agrees(result, table, dialect, scored=None, **options):
-    """Those whom `score` leaves out have no segment."""
-    found = run(dialect, result.to_sql("customers", dialect, **options), table).dropna(
-        subset="segment"
-    )
-    scored = result.score(table, **options) if scored is None else scored
-    ids = pd.to_numeric(found.iloc[:, 0]) if scored.id.dtype.kind == "i" else found.iloc[:, 0]
-    ours = found.set_index(ids).loc[scored.id]
-    assert len(found) == len(scored)
-    assert (ours.segment.to_numpy() == scored.segment).all() and (
-        ours.name.to_numpy() == scored.name
-    ).all()
 
 
 @cache
