@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from elbowroom.arrays import Array
 from elbowroom.config import ANY_VALUE, Lines
-from elbowroom.data import layout, totals, units
+from elbowroom.data import layout, overlap, totals, units
 from elbowroom.data.parts import Part, describing_column, feature_column, level_column, write_part
 from elbowroom.data.plan import Load, asked
 from elbowroom.data.reconciliation import Reason
@@ -46,6 +46,7 @@ class Converted:
     unmatched: dict[str, Array]  # the rows that each side table lacks
     notations: dict[str, Notation]
     letters: set[str]  # of the ids, that Unicode can write in two ways
+    fingerprints: Array | None  # of the rows, where files may overlap
 
 
 def _first_rounded(ids: pa.Array) -> int | None:
@@ -96,6 +97,8 @@ class Converter:
 
     @property
     def wanted(self) -> list[int]:
+        if self.source.may_overlap:
+            return list(range(len(self.source.columns)))
         return sorted({*self.indices.values(), *self.currencies})
 
     def _notations(self) -> dict[str, Notation]:
@@ -213,6 +216,20 @@ class Converter:
             columns[describing_column(j)] = field.read_to_describe(cells, len(batch.rows))
         return columns | (self._line_columns(batch, self.data.lines) if self.data.lines else {})
 
+    def _fingerprints(self, batch: Batch, ids: pa.Array | None, values: Array, day: Any) -> Array:
+        """Hash the rows. Figures and dates go by value, so that a file may be saved otherwise.
+
+        A status has no say, since a later export may have changed it.
+        """
+        lines = self.data.lines or Lines()
+        figures = [field.name for field in self.plan.numbers if not field.has_levels]
+        apart = {self.indices[n] for n in [*figures, *lines.skip, lines.date, self.data.id] if n}
+        return overlap.fingerprints(
+            [*values, *(cells for cells in (ids, day) if cells is not None)],
+            [batch.text(j) for j in range(self.source.own_columns) if j not in apart],
+            [batch.text(self.indices[lines.date])] if lines.date else [],
+        )
+
     def _convert(self, batch: Batch) -> Converted:
         data, fields, count = self.data, self.plan.numbers, len(batch.rows)
         ids = self._ids(batch, data.id) if data.id else None
@@ -249,7 +266,9 @@ class Converter:
         write_part(path, pa.table(columns))
         part = Part(path, batch.file, count, len(data.features))
         peaks = np.where(numeric, np.fmax.reduce(np.abs(values), axis=1, initial=0), np.nan)
-        seen = self._units(batch, parsed, ~excused)
+        seen, fingerprints = self._units(batch, parsed, ~excused), None
+        if self.source.may_overlap:
+            fingerprints = self._fingerprints(batch, ids, values, columns.get("day"))
         return Converted(
             part=part,
             reasons=reasons,
@@ -261,6 +280,7 @@ class Converter:
             unmatched=batch.unmatched,
             notations=self._notations(),
             letters=set() if ids is None else accented_letters(ids),
+            fingerprints=fingerprints,
         )
 
     def convert(self, piece: Piece) -> list[Converted]:

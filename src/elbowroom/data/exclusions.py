@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.arrays import Array
-from elbowroom.data import layout
+from elbowroom.data import layout, overlap
 from elbowroom.data.convert import Converted
 from elbowroom.data.parts import Part, feature_column, stacked
 from elbowroom.data.reconciliation import Reason
@@ -25,6 +25,17 @@ def _probed(converted: list[Converted]) -> Array:
     return stacked([item.part for item in converted], [feature_column(j) for j in chosen]).T
 
 
+def _once_across_files(converted: list[Converted], found: list[Array]) -> list[Array]:
+    hashes = [item.fingerprints for item in converted if item.fingerprints is not None]
+    if not hashes:
+        return found
+    again = overlap.in_a_later_file([item.part.file for item in converted], hashes)
+    return [
+        np.where(rows, Reason.IN_ANOTHER_FILE, why).astype(np.uint8) if rows.any() else why
+        for rows, why in zip(again, found, strict=True)
+    ]
+
+
 def reasons(converted: list[Converted], typed: bool, lines: bool) -> list[Array]:
     """Say for each part why each row is left out. A bad cell in a row that stays is an error."""
     found = [item.reasons for item in converted]
@@ -38,7 +49,7 @@ def reasons(converted: list[Converted], typed: bool, lines: bool) -> list[Array]
         for at in sorted(item.complaints):
             if why[at] == Reason.UNREADABLE:
                 raise item.complaints[at]
-    return found
+    return _once_across_files(converted, found)
 
 
 def listing(parts: list[Part], left_out: list[Array], source: str) -> Iterator[pa.RecordBatch]:

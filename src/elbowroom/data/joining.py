@@ -102,6 +102,7 @@ class Joined(Source):
         self.headers, self.zones = list(main.headers), dict(main.zones)
         self.name, self.how, self.key = main.name, main.how, main.key
         self.typed, self.comma_separated = main.typed, main.comma_separated
+        self.may_overlap = main.may_overlap
 
     @property
     def own_columns(self) -> int:

@@ -26,6 +26,7 @@ class Reason(IntEnum):
     AFTER_THE_PERIOD = 10
     REPEATED_ROW = 11
     UNREADABLE = 12  # until it proves to be a total; else an error
+    IN_ANOTHER_FILE = 13
 
     @property
     def words(self) -> str:

@@ -98,7 +98,7 @@ class Text(Sheet):
         numeric = pc.match_substring_regex(column, rf"(?m)\n.*{cut}-?\d[\d.,]*({cut}|\r?$)")
         return first(pc.and_(wide, numeric))
 
-    def _checked(self, batch: Batch) -> list[Batch]:
+    def checked(self, batch: Batch) -> list[Batch]:
         for index, name in enumerate(self.columns):
             if (at := self._swallowing(batch.column(index))) is not None:
                 raise batch.error(
@@ -108,7 +108,7 @@ class Text(Sheet):
             column = batch.column(index)
             if (at := first(pc.match_substring_regex(column, r"\S"))) is not None:
                 raise self._spilt(batch.rows[at], column[at].as_py())
-        return super()._checked(batch)
+        return super().checked(batch)
 
     def _fitted(self, row: int, text: str) -> list[str | None]:
         """Give a row with too few or too many cells, as a spreadsheet would show it."""

@@ -91,8 +91,6 @@ class Parquet(Source):
 
     def __init__(self, path: Path, files: list[Path], asked: list[str]) -> None:
         self.name, self.path, self.files, self.asked = _shown(path), path, files, asked
-        if not self.files:
-            raise UserError(f"{path} holds no .parquet file. Name a file, or a folder of them.")
         if path.is_dir():
             refuse_versioned(path, files)
         self.absolute = {file: file.absolute() for file in self.files}  # workers start elsewhere

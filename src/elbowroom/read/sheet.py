@@ -49,7 +49,7 @@ class Sheet(Source):
         kept = pc.invert(same)
         return cells.filter(kept), rows[kept.to_numpy(zero_copy_only=False)]
 
-    def _checked(self, batch: Batch) -> list[Batch]:
+    def checked(self, batch: Batch) -> list[Batch]:
         for index, name in enumerate(self.columns):
             lengths = pc.binary_length(batch.column(index))
             if (at := first(pc.greater(lengths, LONGEST_CELL))) is not None:
@@ -58,21 +58,21 @@ class Sheet(Source):
                 raise batch.error(at, name, f"{problem} ({start}). Shorten it, or close its quote.")
         return [batch]
 
-    def _tidy(self) -> Iterator[Chunk]:
+    def tidy(self) -> Iterator[Chunk]:
+        """Give the chunks without empty rows and repeated headers."""
         held: Chunk | None = None
         for chunk in self.chunks():
             chunk = self._without(self._without(chunk, [""] * len(self.columns)), self.header_row)
             if held and len(chunk[1]) < FEW_ROWS:
                 chunk = pa.concat_batches([held[0], chunk[0]]), np.r_[held[1], chunk[1]]
-            elif held:
+            elif held and len(held[1]):
                 yield held
             held = chunk
-        if held:
+        if held and len(held[1]):
             yield held
 
     def pieces(self, wanted: list[int]) -> Iterable[Piece]:
         before = 0
-        for cells, rows in self._tidy():
-            if len(rows):
-                yield partial(self._checked, Batch(self.name, cells, rows, before))
+        for cells, rows in self.tidy():
+            yield partial(self.checked, Batch(self.name, cells, rows, before))
             before += len(rows)

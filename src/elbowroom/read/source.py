@@ -23,9 +23,9 @@ HEAD_ROWS = 2000
 KINDS = [
     (
         rb"PK\x03\x04",
-        ".xlsx .xlsm .xlsb .ods .xls",
+        ".xlsx .xlsm .xlsb .ods .xls .zip",
         "a workbook or a zip archive",
-        "Give a workbook the ending .xlsx; unpack an archive.",
+        "Give a workbook the ending .xlsx, or an archive .zip.",
     ),
     (rb"\xd0\xcf\x11\xe0", ".xls .xlsx .xlsm .xlsb .ods", "a workbook", "Give it the ending .xls."),
     (rb"PAR1", ".parquet .pq", "a Parquet file", "Give it the ending .parquet."),
@@ -99,6 +99,7 @@ class Source(ABC):
     key: str | None = None  # the column that the file itself marks as naming its rows
     comma_separated = False
     portable = False  # pieces can be read on another machine
+    may_overlap = False  # a row may stand in several of its files
     typed = False  # a program's table, which holds no headings or totals
 
     @property

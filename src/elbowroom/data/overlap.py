@@ -1,0 +1,58 @@
+"""Rows that stand in several files. Exports overlap, and get downloaded twice."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from elbowroom.arrays import Array
+
+# A spreadsheet saves 2.50 as 2.5, and 09:05:00 as 9:05.
+TEXT = """CASE WHEN contains({0}, '.') THEN rtrim(rtrim({0}, '0'), '.')
+    ELSE coalesce({0}, '') END"""
+CLOCK = """CASE WHEN contains({0}, ':') THEN ltrim(substr({0}, strpos({0}, ':') - 2, 5), ' T0:')
+    ELSE '' END"""
+
+
+def fingerprints(values: list[Any], texts: list[pa.Array], dates: list[pa.Array]) -> Array:
+    """Hash each row from its cells as they were read, its other cells, and its times of day."""
+    import duckdb
+
+    cells = [(c, "{0}") for c in values] + [(c, TEXT) for c in texts] + [(c, CLOCK) for c in dates]
+    table = pa.table({f"c{j}": column for j, (column, _) in enumerate(cells)})
+    terms = ", ".join(sql.format(f"c{j}") for j, (_, sql) in enumerate(cells))
+    with duckdb.cursor() as db:
+        hashed = db.from_arrow(table).select(f"hash({terms})").to_arrow_table()
+    return np.array(hashed.column(0))
+
+
+def _occurrences(ordered: Array) -> Array:
+    """Count for each of the sorted hashes how many equal ones come before it."""
+    positions = np.arange(len(ordered))
+    starts = np.where(np.r_[True, ordered[1:] != ordered[:-1]], positions, 0)
+    earlier: Array = positions - np.maximum.accumulate(starts)
+    return earlier.astype(np.uint64)
+
+
+def in_a_later_file(files: Sequence[str], hashes: Sequence[Array]) -> list[Array]:
+    """Say for each part which rows a later file gives too, from the parts' files and hashes.
+
+    Equal rows of one file all count, so the second of them matches only another file's second.
+    """
+    keys, start = np.concatenate(hashes), 0
+    for _, parts in groupby(zip(files, hashes, strict=True), key=lambda part: part[0]):
+        own = keys[start : start + sum(len(rows) for _, rows in parts)]
+        order = own.argsort()
+        own[order] += _occurrences(own[order])
+        start += len(own)
+    ordered = np.sort(keys)
+    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    again = np.zeros(len(keys), bool)
+    if len(repeated):
+        rows = np.flatnonzero(repeated[repeated.searchsorted(keys) % len(repeated)] == keys)
+        backwards = rows[::-1]
+        again[rows] = True
+        again[backwards[np.unique(keys[backwards], return_index=True)[1]]] = False
+    return np.split(again, np.cumsum([len(part) for part in hashes[:-1]]))
