@@ -9,7 +9,8 @@ stages:
       - src/elbowroom
       - ${data.path}
       - data/raw  # with the side tables
-    params: [data, standardise]
+      - data/baseline
+    params: [refresh, data, standardise]
     outs:
       - data/interim/customers
       - data/processed/dropped.csv
@@ -54,7 +55,7 @@ stages:
       - data/interim/scaling.json
       - data/interim/solutions.json
       - data/baseline
-    params: [k, seed, n_init, search, data]
+    params: [k, seed, n_init, search, refresh, data, standardise]
     outs:
       - data/processed/model.json
       - data/interim/labels
@@ -155,6 +156,6 @@ stages:
       - data/interim/evidence.json
       - data/interim/solutions.json
       - data/interim/summary.json
-    params: [k, seed, n_init, data, standardise, search, elbow]
+    params: [k, seed, n_init, refresh, data, standardise, search, elbow]
     outs:
       - data/processed/report.html

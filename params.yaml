@@ -1,9 +1,10 @@
 seed: 0
 n_init: 10  # starts for each k; the one knob for search effort
 k: 5
+refresh: keep  # after a pin, new data keeps the pinned borders; or refit
 
 data:
-  path: data/raw/wholesale.csv  # CSV, TSV, xlsx, Parquet, or a folder of Parquet files
+  path: data/raw/wholesale.csv  # CSV, TSV, xlsx, JSON or Parquet; or a folder or zip of them
   id: null  # the column that names a customer; null numbers the rows from 1
   features: [Fresh, Milk, Grocery, Frozen, Detergents_Paper, Delicassen]
   describe: [Channel, Region]  # not clustered, only broken down by segment

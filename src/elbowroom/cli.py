@@ -96,6 +96,9 @@ def _parser() -> argparse.ArgumentParser:
     moves.add_argument(
         "--at-risk", action="store_true", help="list who lost value instead, the largest loss first"
     )
+    moves.add_argument(
+        "--days", type=int, metavar="N", help="compare the last N days with the N days before"
+    )
     history = command("history", "place every customer at the end of each period", writes=True)
     history.add_argument("--every", choices=["month", "quarter"], default="month")
     command("upgrade", "bring the project in this folder to the installed version")

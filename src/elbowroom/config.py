@@ -187,6 +187,7 @@ class Config(Record, frozen=True):
     seed: Annotated[int, Meta(ge=0, le=MOST_SEED)] = 0
     n_init: Annotated[int, Meta(ge=1, le=MOST_STARTS)] = 10
     k: K = 5
+    refresh: Literal["keep", "refit"] = "keep"
     data: Data = field(default_factory=Data)
     standardise: Standardise = field(default_factory=Standardise)
     search: Search = field(default_factory=Search)

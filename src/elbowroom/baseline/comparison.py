@@ -15,12 +15,14 @@ from elbowroom.baseline.changes import Baseline
 from elbowroom.baseline.overlap import match
 from elbowroom.config import Data, Lines
 from elbowroom.data import database
-from elbowroom.data.dataset import Dataset
+from elbowroom.data.dataset import Dataset, Learned
+from elbowroom.data.lines.window import other_length
 from elbowroom.data.parts import Part, write_part
 from elbowroom.errors import UserError
 from elbowroom.model import labels
 from elbowroom.model.assign import assign
 from elbowroom.model.model import Model
+from elbowroom.notices import Notice, warning
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.cells import trimmed_sql, without_decimals_sql
 from elbowroom.read.names import name_key
@@ -48,9 +50,12 @@ def view_earlier(db: database.Connection) -> None:
     )
 
 
-def _list_today(part: Part, value: list[str], labels_folder: Path, folder: Path) -> Path:
+def _list_today(
+    part: Part, value: list[str], recent: list[str], labels_folder: Path, folder: Path
+) -> Path:
     clusters = labels.load(labels_folder, part)[0].astype(np.int32)
     columns = {"id": part.ids(), "segment": clusters, "value": part.worth(value)}
+    columns |= {name: part.column(name) for name in recent}
     write_part(folder / part.path.name, pa.table(columns))
     return folder / part.path.name
 
@@ -64,6 +69,14 @@ def _list_under(part: Part, old: Model, columns: list[int], folder: Path) -> Pat
 
 def _without_window(lines: Lines | None) -> Lines | None:
     return lines and replace(lines, until=None, days=None)
+
+
+def _value(lines: Lines | None, learned: Learned) -> object:
+    """Give all that defines a customer's value, or None if there is no value."""
+    if not (lines or learned.value):
+        return None
+    money = lines and replace(lines, until=None, days=None, category=None)
+    return money, sorted(map(name_key, learned.value)), learned.currency
 
 
 @dataclass(frozen=True)
@@ -82,7 +95,20 @@ class Comparison:
     def today(self) -> list[Path]:
         """Write files of each customer's `id`, `value` and cluster, the last as `segment`."""
         parts = self.work.spread(self.dataset.parts)
-        return parts.map(_list_today, self.dataset.value, self.labels, self.work.folder())
+        recent = ["spent_before", "spent_after"] if self.dataset.recent_days else []
+        return parts.map(_list_today, self.dataset.value, recent, self.labels, self.work.folder())
+
+    @cached_property
+    def unlike_values(self) -> list[Notice]:
+        """Say why the value at the pin cannot be compared with today's, if it cannot."""
+        old, today = self.baseline.model, self.dataset.learned
+        if lengths := other_length(today.days, old.learned.days):
+            return lengths
+        before, now = _value(old.lines, old.learned), _value(self.data.lines, today)
+        if before is None or now is None or before == now:
+            return []
+        text = "Value is defined otherwise than at the pin, so the two are not compared."
+        return [warning(text, "Pin again to compare later runs by today's definition.")]
 
     def _own_columns(self) -> list[int] | None:
         """Find the baseline's features in today's table, if they mean the same there."""

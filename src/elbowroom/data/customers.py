@@ -103,8 +103,8 @@ def _as_numbers(parts: list[Part], job: Load) -> tuple[list[Part], Learned]:
     if dated and (days := spread.total(levels.rows_on_each_day, dated)):
         with database.connect(job.work.scratch) as db:
             span, trained = period.of(db, days), job.known.last_day if job.known else None
-        last_day = period.reference_day(job.source, span, trained, job.as_of)
-    spellings: set[str] = set()
+        last_day = period.reference_day(job.source, span, trained, job.request.as_of)
+    spellings = set(job.known.spellings if job.known else [])
     for j, field in enumerate(fields):
         if isinstance(field, Category) and not job.known:
             fields[j], accented = levels.learn_levels(spread, j, field, job.source)

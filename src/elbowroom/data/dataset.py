@@ -1,6 +1,7 @@
 """The loaded table: one checked row for each customer."""
 
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part, feature_column, stacked
 from elbowroom.data.reconciliation import Reconciliation
 from elbowroom.notices import Notice
-from elbowroom.read.kinds import Notation
+from elbowroom.read.kinds import Kind, Notation
 from elbowroom.records import Record
 from elbowroom.storage import write_json
 
@@ -44,6 +45,16 @@ class Learned(Record, frozen=True):
         return [*(self.categories or []), *filter(None, [self.other])]
 
 
+class Request(Record, frozen=True):
+    """What a load must know besides the parameters."""
+
+    kinds: dict[str, Kind] = {}  # overrule what the cells say
+    known: Learned | None = None  # a training run's decisions, to be repeated
+    scoring: bool = False  # the customers are only assigned
+    as_of: date | None = None
+    since: int | None = None  # the day after which spending is compared with that before
+
+
 class HeldBack(Record, frozen=True):
     """The customers as of some days before the last, with `came_back` and `spent_next`."""
 
@@ -63,6 +74,7 @@ class Dataset(Record, frozen=True):
     notices: list[Notice]
     text_ids: bool = False  # the source stores them as text, whatever they look like
     held_back: HeldBack | None = None
+    recent_days: int | None = None  # that the parts' `spent_before` and `spent_after` each cover
 
     @property
     def features(self) -> list[str]:

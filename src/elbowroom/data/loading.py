@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from elbowroom.arrays import Array
 from elbowroom.config import Data
 from elbowroom.data import customers, exclusions, units
 from elbowroom.data.convert import Converted, Converter
-from elbowroom.data.dataset import Dataset, Learned
+from elbowroom.data.dataset import Dataset, Learned, Request
 from elbowroom.data.export import export
 from elbowroom.data.joining import joined, naming_side_tables
 from elbowroom.data.lines import sums
@@ -28,7 +27,7 @@ from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
 from elbowroom.read.currency import code_of
-from elbowroom.read.kinds import Kind, Notation
+from elbowroom.read.kinds import Notation
 from elbowroom.read.source import Piece, Source
 from elbowroom.records import to_plain
 
@@ -99,32 +98,25 @@ def _notations(converted: list[Converted]) -> dict[str, Notation]:
     return {name: Notation(**known) for name, known in found.items() if known}
 
 
+def _job(source: Source, data: Data, request: Request, work: Workspace) -> Load:
+    columns = plan(source, data, request.kinds, request.known)
+    return Load(source.name, data, columns, request, work.folder(), work)
+
+
 def load_snapshots(
     source: Source, data: Data, known: Learned, every: Every, work: Workspace
 ) -> Iterator[Snapshot]:
-    job = Load(source.name, data, plan(source, data, {}, known), known, None, work.folder(), work)
+    job = _job(source, data, Request(known=known, scoring=True), work)
     with naming_side_tables(source):
         converted, reasons, _ = _read(source, job)
     return snapshots(sums.judged(converted, reasons), job, every)
 
 
 def load(
-    source: Source,
-    data: Data,
-    work: Workspace,
-    *,
-    kinds: dict[str, Kind] | None = None,
-    known: Learned | None = None,
-    as_of: date | None = None,
-    dropped: Path | None = None,
+    source: Source, data: Data, request: Request, work: Workspace, dropped: Path | None = None
 ) -> Dataset:
-    """Read the source into parts in a folder of their own, and list the rows left out in `dropped`.
-
-    `kinds` overrules what the cells say. `known` repeats a training run's decisions.
-    """
-    name = source.name
-    folder = work.folder()
-    job = Load(name, data, plan(source, data, kinds or {}, known), known, as_of, folder, work)
+    """Read the source into parts in a new folder, and list the rows left out in `dropped`."""
+    job = _job(source, data, request, work)
     with naming_side_tables(source):
         converted, reasons, currency = _read(source, job)
         if data.lines:
@@ -132,8 +124,8 @@ def load(
         else:
             found, reasons = customers.gather(converted, reasons, job)
     if dropped:
-        export(dropped, exclusions.listing([item.part for item in converted], reasons, name))
-    for superseded in set(folder.absolute().iterdir()) - set(found.files):
+        export(dropped, exclusions.listing([item.part for item in converted], reasons, job.source))
+    for superseded in set(job.folder.absolute().iterdir()) - set(found.files):
         superseded.unlink()
     how = [note(f"Read with {source.how}.")] if source.how else []
     signed = {seen.column for item in converted for seen in item.units if code_of(seen.unit)}

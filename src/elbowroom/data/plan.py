@@ -1,12 +1,11 @@
 """Which of a source's columns a load reads and as what, and what its steps share."""
 
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from pathlib import Path
 
 from elbowroom.config import Data
-from elbowroom.data.dataset import Learned
+from elbowroom.data.dataset import Learned, Request
 from elbowroom.data.fields import KINDS, Field, Number
 from elbowroom.errors import UserError, quoted
 from elbowroom.parallel.workspace import Workspace
@@ -111,7 +110,10 @@ class Load:
     source: str
     data: Data
     plan: Plan
-    known: Learned | None  # a training run's decisions, to be repeated
-    as_of: date | None
+    request: Request
     folder: Path
     work: Workspace
+
+    @property
+    def known(self) -> Learned | None:
+        return self.request.known

@@ -5,6 +5,7 @@ A change is reported only if it is both large and beyond chance.
 """
 
 import math
+from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any, Literal
 
@@ -20,6 +21,7 @@ from elbowroom.model.model import TrainingProfile
 SAMPLE = 10_000
 STEPS = 64  # quantiles kept for each feature
 LARGE = 1.2  # ratio of medians
+OTHER_UNIT = 8  # ratio of medians that no business reaches between two runs, but cents do
 LARGE_SHARE = 0.15  # of the customers, or of the ranks
 FALSE_ALARMS = 0.007
 RESHAPED_ALARMS = 0.001
@@ -27,6 +29,12 @@ MIDDLES = (np.arange(STEPS) + 0.5) / STEPS
 SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 FAR = 0.99  # the quantile of the distances beyond which a customer is far
 MOST_PAIRED = 50  # features up to which each is also judged given the others
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    is_other_unit: bool = False
 
 
 def _quantiles(values: Array, weights: Array, shares: Any) -> Array:
@@ -132,7 +140,7 @@ def _reshaped(
 
 def findings(
     trained: TrainingProfile, fields: list[Field], sample: Sample, distance: Array, rows: int
-) -> list[str]:
+) -> list[Finding]:
     """Give a sentence for each way in which the new customers differ."""
     columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
     shift = np.average(_ranks(columns, trained.steps), 1, weights) - trained.mean_ranks
@@ -143,20 +151,21 @@ def findings(
     shifted, found = _beyond_chance(trained, shift, n), []
     for j, field in enumerate([*fields, Number("")]):
         before, now, said = trained.medians[j], _median(columns[j], weights), None
+        is_other_unit = False
         if shifted[j] and not field.has_levels:
             if before and not 1 / LARGE < now / before < LARGE:
                 said = f"the median is {now / before:.3g} times the training data's"
+                is_amount = field.name and field.adds_up and field.unit in (None, "money")
+                is_other_unit = bool(is_amount) and not 1 / OTHER_UNIT < now / before < OTHER_UNIT
             elif abs(shift[j]) > LARGE_SHARE * 2 * STEPS:
                 said = f"values are mostly {'higher' if shift[j] > 0 else 'lower'} than in training"
         if field.name and not said:
             said = _reshaped(field, trained.steps[j], columns[j], weights, max(chance, LARGE_SHARE))
         if said:
             name = quoted(field.name) if field.name else "the distance to the nearest centre"
-            found.append(f"{name}: {said}.")
+            found.append(Finding(f"{name}: {said}.", is_other_unit))
     far = float(np.average(distance > trained.far, weights=weights))
     if _too_many_far(trained.far_share, far, n):
-        found.append(
-            f"{percent(far)} of customers are far from every centre, against "
-            f"{percent(1 - FAR)} in training."
-        )
+        text = f"{percent(far)} of customers are far from every centre, against {percent(1 - FAR)}"
+        found.append(Finding(f"{text} in training."))
     return found

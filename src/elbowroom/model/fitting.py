@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from elbowroom.arrays import Array
 from elbowroom.data.dataset import Dataset
 from elbowroom.features.blocks import standardised
 from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.knee import suggest
+from elbowroom.kmeans.lloyd import lloyd
 from elbowroom.kmeans.settings import Settings
 from elbowroom.kmeans.solution import Solution, by_position
 from elbowroom.kmeans.solver import Solver
-from elbowroom.model.records import Best, Solutions
+from elbowroom.model.records import Best, Kept, Solutions
 from elbowroom.parallel.workspace import Workspace
 
 
@@ -54,6 +56,17 @@ def solve(
         return curve.solutions[k - 1]
     solver, order = _solver(dataset, encoder, settings, work)
     return _best(solver.solve(k), order)
+
+
+def kept(
+    dataset: Dataset, encoder: Encoder, centres: Array, settings: Settings, work: Workspace
+) -> Kept:
+    """Measure centres that stay as they are, against a fresh fit on the same scale."""
+    solver, order = _solver(dataset, encoder, settings, work)
+    found = lloyd(solver.table, centres.take(order, axis=1) if order else centres, max_iter=0)
+    fresh = solver.solve(min(len(centres), len(solver.fine.rows)))
+    gain = max(0.0, 1 - fresh.sse / found.sse) if found.sse else 0.0
+    return Kept(Best(centres, found.sizes, found.sse, True), solver.one.sse, round(gain, 6))
 
 
 def plain_starts(

@@ -18,6 +18,14 @@ class Best(Record, frozen=True):
     converged: bool
 
 
+class Kept(Record, frozen=True):
+    """How the pinned centres fit today's customers."""
+
+    best: Best
+    total_sse: float  # about the customers' mean
+    refit_gain: float  # the share of the SSE that a fresh fit would save
+
+
 class Solutions(Record, frozen=True):
     solutions: list[Best]  # for k = 1, 2 …
     suggested_k: int | None

@@ -32,10 +32,8 @@ class History:
             raise UserError("A history needs invoice lines with dates. Set data.lines.date.")
         source, data = open_like(model, data, work)
         for found in load_snapshots(source, data, model.learned, every, work):
-            window, clusters = (
-                found.window,
-                assign(found.features, model.encoder, model.centres).labels,
-            )
+            window = found.window
+            clusters = assign(found.features, model.encoder, model.centres).labels
             for totals, weights in (self.sizes, None), (self.values, found.value):
                 totals[window] = totals.get(window, 0) + np.bincount(clusters, weights, model.k)
             yield pa.record_batch(
@@ -45,6 +43,7 @@ class History:
                     "segment": np.array(model.numbers)[clusters],
                     "name": pa.array(model.names).take(clusters),
                     "value": found.value,
+                    "comparable": pa.repeat(not self.is_unlike(window), len(clusters)),
                 }
             )
 

@@ -1,18 +1,21 @@
-"""From the curve to the model: place every customer, number the segments, and find their rules."""
+"""From the curve to the model: assign every customer, number the segments, and find their rules."""
 
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
 from elbowroom.arrays import Array
+from elbowroom.baseline import matching
 from elbowroom.baseline.changes import Baseline
 from elbowroom.baseline.comparison import Comparison
-from elbowroom.baseline.matching import renumber
+from elbowroom.baseline.keeping import why_refit
 from elbowroom.config import Config, Data
 from elbowroom.data.dataset import Dataset
 from elbowroom.describe import rules
 from elbowroom.describe.records import Rule
+from elbowroom.errors import UserError
 from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.solution import size_ranks
@@ -23,7 +26,7 @@ from elbowroom.model.records import Best, Solutions
 from elbowroom.model.stored import sealed
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline.run import Fit
-from elbowroom.pipeline.scoring import read_like
+from elbowroom.pipeline.scoring import drift_of, read_like
 from elbowroom.quality.judging import favour_small, sample_size
 
 
@@ -52,7 +55,7 @@ def _rules(
     return rules.described(terms, raw.weights, clusters, k), accuracy and round(accuracy, 4)
 
 
-def fit(
+def _refit(
     dataset: Dataset,
     encoder: Encoder,
     curve: Solutions,
@@ -61,19 +64,16 @@ def fit(
     config: Config,
     work: Workspace,
 ) -> tuple[Model, Fit]:
-    """Fit the model, and store each customer's cluster in the folder `labels`."""
-    data, best = (
-        config.data,
-        fitting.solve(dataset, encoder, curve, config.settings, config.k, work),
-    )
+    data = config.data
+    best = fitting.solve(dataset, encoder, curve, config.settings, config.k, work)
     placed = assign_all(dataset, encoder, best, labels, work)
     ranks = size_ranks(placed.sizes, best.centres)
     numbers, changes = ranks.tolist(), None
     if baseline:
-        numbers, changes = renumber(
-            compare(baseline, dataset, data, len(ranks), labels, work), ranks
-        )
+        comparison = compare(baseline, dataset, data, len(ranks), labels, work)
+        numbers, changes = matching.renumber(comparison, ranks, why_refit(baseline, config))
     sample = sample_of(dataset, drift.SAMPLE, work)
+    distance = assign(sample.rows, encoder, best.centres).distance
     model = Model(
         id=data.id,
         missing=data.missing,
@@ -85,11 +85,56 @@ def fit(
         names=[baseline.name(number) if baseline else "" for number in numbers],
         sizes=placed.sizes.tolist(),
         baseline=baseline.pin if baseline else None,
-        profile=drift.profile(
-            sample, assign(sample.rows, encoder, best.centres).distance, dataset.rows
-        ),
+        profile=drift.profile(sample, distance, dataset.rows),
     )
     explained = 1 - best.sse / curve.solutions[0].sse
-    return sealed(model), Fit(
-        best, explained, placed, changes, *_rules(dataset, encoder, best, work)
+    return model, Fit(best, explained, placed, changes, *_rules(dataset, encoder, best, work))
+
+
+def _keep(
+    dataset: Dataset, baseline: Baseline, labels: Path, config: Config, work: Workspace
+) -> tuple[Model, Fit]:
+    old, data = baseline.model, config.data
+    drifted = drift_of(old, dataset, work)
+    if units := [finding.text for finding in drifted if finding.is_other_unit]:
+        raise UserError(
+            f"{dataset.source} seems to be in other units than at the pin. {units[0]}\n"
+            "Correct the file. If the change is real, set `refresh: refit` in params.yaml."
+        )
+    kept = fitting.kept(dataset, old.encoder, np.array(old.centres), config.settings, work)
+    placed = assign_all(dataset, old.encoder, kept.best, labels, work)
+    comparison = compare(baseline, dataset, data, old.k, labels, work)
+    changes = matching.unmoved(comparison, kept.refit_gain, [each.text for each in drifted])
+    # The period's length stays the pin's, so that a slow growth of it is noticed.
+    today = dataset.learned
+    learned = replace(old.learned, last_day=today.last_day, value=today.value)
+    model = replace(
+        old,
+        id=data.id,
+        missing=data.missing,
+        lines=data.lines,
+        learned=replace(learned, notations=today.notations, letters=today.letters),
+        names=[baseline.name(number) for number in old.numbers],
+        sizes=placed.sizes.tolist(),
+        baseline=baseline.pin,
     )
+    explained = 1 - kept.best.sse / kept.total_sse if kept.total_sse else 0.0
+    rules = _rules(dataset, old.encoder, kept.best, work)
+    return model, Fit(kept.best, explained, placed, changes, *rules)
+
+
+def fit(
+    dataset: Dataset,
+    encoder: Encoder,
+    curve: Solutions,
+    baseline: Baseline | None,
+    labels: Path,
+    config: Config,
+    work: Workspace,
+) -> tuple[Model, Fit]:
+    """Keep the pinned borders or draw new ones, and store each customer's cluster in `labels`."""
+    if baseline and not why_refit(baseline, config):
+        model, found = _keep(dataset, baseline, labels, config, work)
+    else:
+        model, found = _refit(dataset, encoder, curve, baseline, labels, config, work)
+    return sealed(model), found

@@ -29,6 +29,11 @@ class Fit(Record, frozen=True):
     rules: list[Rule]
     rule_accuracy: float | None
 
+    @property
+    def kept(self) -> bool:
+        """Say whether the centres are the pinned ones."""
+        return bool(self.changes and not self.changes.refitted_for)
+
 
 class Evidence(Record, frozen=True):
     quality: Quality

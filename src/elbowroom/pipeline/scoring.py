@@ -9,7 +9,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from elbowroom.config import Config, Data
-from elbowroom.data.dataset import Dataset
+from elbowroom.data.dataset import Dataset, Request
 from elbowroom.data.export import are_whole
 from elbowroom.data.loading import load, open_table
 from elbowroom.data.parts import Part, feature_column
@@ -45,7 +45,8 @@ def read_like(
     model: Model, data: Data, work: Workspace, as_of: date | None = None, valued: bool = False
 ) -> Dataset:
     model.check_as_of(as_of)
-    return load(*open_like(model, data, work, valued), work, known=model.learned, as_of=as_of)
+    request = Request(known=model.learned, scoring=True, as_of=as_of)
+    return load(*open_like(model, data, work, valued), request, work)
 
 
 def _scored(part: Part, model: Model) -> pa.RecordBatch:
@@ -64,17 +65,20 @@ def _scored(part: Part, model: Model) -> pa.RecordBatch:
     )
 
 
-def drift_of(model: Model, dataset: Dataset, work: Workspace) -> str | None:
-    """Say how the customers differ from the training data, if they do."""
+def drift_of(model: Model, dataset: Dataset, work: Workspace) -> list[drift.Finding]:
+    """List the ways in which the customers differ from the training data."""
     sample = sample_of(dataset, drift.SAMPLE, work)
     distance = assign(sample.rows, model.encoder, model.centres).distance
-    findings = drift.findings(model.profile, dataset.fields, sample, distance, dataset.rows)
+    return drift.findings(model.profile, dataset.fields, sample, distance, dataset.rows)
+
+
+def _drift_warning(findings: list[drift.Finding]) -> str | None:
     if not findings:
         return None
     return "\n".join(
         [
             "Drift: these customers no longer look like the training data.",
-            *(f"  {finding}" for finding in findings),
+            *(f"  {finding.text}" for finding in findings),
             "Check the file's units and period. If the change is real, refit on current data.",
         ]
     )
@@ -122,7 +126,7 @@ def score(model: Model, data: Data, as_of: date | None, full: bool, work: Worksp
     batches = work.progress(batches, "scoring", len(dataset.parts))
     if full:
         batches = _full(batches, model, dataset, date.today())
-    return Scored(dataset, batches, drift_of(model, dataset, work))
+    return Scored(dataset, batches, _drift_warning(drift_of(model, dataset, work)))
 
 
 def for_file(trained: Data, path: str, is_same_file: bool, reading: Overrides) -> Data:

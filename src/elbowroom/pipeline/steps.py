@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from elbowroom.baseline.changes import Baseline
 from elbowroom.config import Config
-from elbowroom.data.dataset import Dataset
+from elbowroom.data.dataset import Dataset, Request
 from elbowroom.describe.records import Summary
 from elbowroom.features.encoder import Encoder
 from elbowroom.model.model import Model
@@ -50,13 +52,23 @@ def step(gives: str, reads: str) -> Callable[[Callable[..., Any]], Step]:
     return lambda function: Step(function, gives.split(), reads.split())
 
 
-@step(gives="dataset dropped", reads="data standardise")
-def load(source: Source, config: Config, work: Workspace) -> tuple[Dataset, Path]:
+@step(gives="dataset dropped", reads="refresh data standardise")
+def load(
+    baseline: Baseline | None, source: Source, config: Config, work: Workspace
+) -> tuple[Dataset, Path]:
     """Check the table, make a row for each customer, and list the rows that are left out."""
+    from elbowroom.baseline.keeping import reads_as_pinned
     from elbowroom.data import loading
 
     dropped, kinds = work.folder() / "dropped.csv", config.standardise.kinds
-    return loading.load(source, config.data, work, kinds=kinds, dropped=dropped), dropped
+    data, known, since = config.data, None, None
+    if baseline:
+        since = baseline.model.learned.last_day
+        if reads_as_pinned(baseline, config):
+            data = replace(data, features=baseline.model.encoder.names)
+            known = baseline.model.learned
+    asked = Request(kinds, known, since=since)
+    return loading.load(source, data, asked, work, dropped), dropped
 
 
 @step(gives="encoder", reads="standardise")
@@ -87,7 +99,7 @@ def plain_starts(
     return fitting.plain_starts(dataset, encoder, config.settings, config.k, work)
 
 
-@step(gives="model fit labels", reads=f"k {SEARCH} data")
+@step(gives="model fit labels", reads=f"k {SEARCH} refresh data standardise")
 def fit(
     dataset: Dataset,
     encoder: Encoder,
@@ -96,7 +108,7 @@ def fit(
     config: Config,
     work: Workspace,
 ) -> tuple[Model, Fit, Path]:
-    """Take the solution for k, assign every customer, and number the segments."""
+    """Take the pinned centres or the solution for k, assign customers and number the segments."""
     from elbowroom.pipeline import modelling
 
     labels = work.folder()
@@ -153,7 +165,7 @@ def evaluate(
     """Judge the chosen segments, and describe them. Most runs need no K-means for this."""
     from elbowroom.describe import profiles
 
-    if model.k <= len(advice.by_k):
+    if model.k <= len(advice.by_k) and not fit.kept:
         quality = advice.by_k[model.k - 1]
     else:
         from elbowroom.quality.judging import judge
@@ -167,7 +179,7 @@ def evaluate(
     return Evidence(quality, *profiles.describe(dataset, labels, model.k, work), outlook)
 
 
-@step(gives="run", reads=f"k {SEARCH} data standardise elbow")
+@step(gives="run", reads=f"k {SEARCH} refresh data standardise elbow")
 def gather(
     digest: str | None,
     dataset: Dataset,

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from elbowroom.baseline.changes import Baseline
+from elbowroom.config import Config
 from elbowroom.errors import UserError
 from elbowroom.model.model import Model
 from elbowroom.model.stored import FORMAT, open_model, read_versioned
@@ -26,6 +27,7 @@ class Index(Record, frozen=True):
     names: dict[int, str]  # by segment number
     list_digest: str  # of the pinned customer list
     next_number: int
+    params: Config | None = None  # at the pin; formats 1 and 2 lack them
 
 
 def folder_of(project: Project, pin: str) -> Path:
@@ -60,7 +62,7 @@ def current(project: Project) -> Baseline | None:
         raise UserError(f"{folder} does not hold the pinned model. {PULL}")
     if not customers.exists() or digest([customers]) != found.list_digest:
         raise UserError(f"{customers} is missing or damaged. {PULL}")
-    return Baseline(found.pin, model, found.names, found.next_number, customers)
+    return Baseline(found.pin, model, found.names, found.next_number, customers, found.params)
 
 
 def with_names(project: Project, model: Model) -> Model:

@@ -63,8 +63,9 @@ def fit(results: Results, project: Project) -> None:
         "starts": {"best_sse": min(ends), "worst_sse": max(ends)},
     }
     if changes:
-        counts = {"new": len(changes.new), "vanished": len(changes.vanished)}
-        metrics["baseline"] = {"changed_share": changes.changed, **counts}
+        counts = {"new": len(changes.new), "vanished": len(changes.gone)}
+        shares = {"changed_share": changes.changed, "refit_gain": changes.refit_gain}
+        metrics["baseline"] = shares | counts
     write_json(project.metrics / "fit.json", metrics)
     rows = [(i, ends[i], start.iterations) for i, start in enumerate(results.starts)]
     write_csv(project.metrics / "starts.csv", ["start", "sse", "iterations"], rows)
@@ -185,6 +186,8 @@ def report(results: Results, project: Project) -> None:
     run.require_current()
     write_text(project.report, render(run))
     print(f"This run has k = {run.model.k}. {run.advice}")
+    for due in run.fit.changes.refit_due if run.fit.changes else []:
+        print(due)
     if better := remedy(run.advice, run.evidence.quality):
         print(f"{better.text}\n  {better.remedy}")
     print(f"Open {project.relative(project.report)} for the report.")

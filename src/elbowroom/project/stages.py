@@ -100,8 +100,6 @@ def run_stage(name: str, root: Path) -> None:
         raise UserError(f"There is no stage {quoted(name)}. Use one of: {', '.join(steps.STAGES)}.")
     project = Project(root)
     results = Saved(project)
-    if name == "load":
-        baseline.current(project)  # says to pull, where DVC would only say that data is missing
     with project.workspace(name) as results.work:
         for step in steps.STAGES[name]:
             try:

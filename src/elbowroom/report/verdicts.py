@@ -1,7 +1,7 @@
 """What the page says of the segments as a whole."""
 
-import math
 from collections.abc import Iterator
+from datetime import date
 from itertools import pairwise
 
 from elbowroom.baseline.changes import Changes
@@ -9,6 +9,7 @@ from elbowroom.display import percent
 from elbowroom.errors import counted, listed
 from elbowroom.notices import Notice, warning
 from elbowroom.quality.advice import STABLE, remedy, structure
+from elbowroom.read.dates import date_of
 from elbowroom.report.facts import Facts
 
 RESTLESS = 0.3  # of the customers: if more have changed segment, the verdict says so
@@ -47,27 +48,35 @@ def earlier_names(facts: Facts) -> dict[int, str]:
     return {n: name or now.get(n, f"Segment {n}") for n, name in names.items()}
 
 
-def _is_the_baseline(facts: Facts, changes: Changes) -> bool:
+def is_unchanged(facts: Facts) -> bool:
     """Say whether the customers, their segments and their value are the baseline's."""
+    changes = facts.run.fit.changes
+    if not changes or changes.notices:
+        return False
     sizes = {segment.number: segment.size for segment in facts.segments}
     flows = changes.movements.flows if changes.movements else []
-    alike = all((f.before, f.value_before) == (f.after, f.value_after) for f in flows)
+    alike = all(f.before == f.after and f.value_before in (None, f.value_after) for f in flows)
     return alike and changes.changed == 0 and sizes == changes.sizes_before
+
+
+def dates(changes: Changes) -> tuple[date, date] | None:
+    """Give the last days of the pinned run and of this one."""
+    before, now = changes.last_days
+    return (date_of(before), date_of(now)) if before is not None and now is not None else None
 
 
 def change(facts: Facts) -> list[str]:
     """Say what a director must know of a refresh."""
     changes = facts.run.fit.changes
-    if not changes or _is_the_baseline(facts, changes):
+    if not changes or is_unchanged(facts):
         return []
     if changes.changed is None:
         return ["These segments cannot be compared with the earlier ones."]
     before = sum(changes.sizes_before.values())
     said = [f"There are {counted(facts.customers, 'customer')}, against {before:,} before."]
     if moved := changes.movements:
-        earlier = [moved.value_before(number) for number in changes.sizes_before]
-        if facts.value is not None and None not in earlier and not changes.notices:
-            total = facts.money(math.fsum(filter(None, earlier)))
+        if facts.value is not None and moved.total_before is not None:
+            total = facts.money(moved.total_before)
             said.append(f"Their value is {facts.money(facts.value)}, against {total} before.")
         share = percent(moved.moved / moved.in_both)
         said.append(
@@ -75,16 +84,14 @@ def change(facts: Facts) -> list[str]:
             f"both times, {share} changed segment."
         )
         if moved.at_risk and moved.at_risk.customers:
-            said.append(
-                f"Value at risk: {facts.money(moved.at_risk.value_lost)}, lost by "
-                f"{counted(moved.at_risk.customers, 'customer')} who left, or fell by a "
-                "quarter or more."
-            )
-    if changes.vanished:
-        names = earlier_names(facts)
-        said.append(f"Vanished: {listed([names[number] for number in changes.vanished])}.")
+            said.append(moved.at_risk.sentence(facts.money))
+    if changes.refitted_for:
+        said.append("The borders between the segments were drawn anew.")
+    said += changes.fates(earlier_names(facts).__getitem__, lambda n: facts.by_number[n].title)
     if changes.notices:
-        said.append("The two periods differ in length, so their amounts are not comparable.")
+        said.append("The two runs measure value differently, so their amounts are not comparable.")
+    if changes.refit_due:
+        said.append("The borders no longer suit these customers well: a refit is due.")
     return said
 
 
@@ -92,7 +99,9 @@ def troubles(facts: Facts) -> Iterator[Notice]:
     """List the troubles for the analyst, each with its remedy."""
     run = facts.run
     yield from (notice for notice in run.dataset.notices if notice.kind == "warning")
-    yield from run.fit.changes.notices if run.fit.changes else []
+    if changes := run.fit.changes:
+        yield from (notice for notice in changes.notices if notice not in run.dataset.notices)
+        yield from changes.refit_due
     if not run.fit.best.converged:
         yield warning("The search stopped before it converged.", "Raise search.max_iter.")
     if rising := [str(b.k) for a, b in pairwise(run.advice.by_k) if b.sse > a.sse]:

@@ -72,7 +72,7 @@ def _held_back(
     db: Connection, features: Features, found: Window, span: Period, lines: Lines, job: Load
 ) -> HeldBack | None:
     """Give the customers as of an earlier day with what followed, if the lines are long enough."""
-    if job.known or not (days := window.horizon(found, span)):
+    if job.request.scoring or not (days := window.horizon(found, span)):
         return None
     earlier = window.ending(found.last - days, lines, span)
     after = SqlWindow(earlier.last + 1, found.last, found.last)
@@ -82,6 +82,11 @@ def _held_back(
     }
     query = features.as_of(_source(lines), days_of(earlier, None), "who", following, found.last)
     return HeldBack(days, _write(db, query, job.folder, "earlier", len(features.names)))
+
+
+def _spent_recently(last: int, days: int) -> dict[str, str]:
+    ends = {"spent_before": last - days, "spent_after": last}
+    return {name: measures.spent(SqlWindow(end - days + 1, end, end)) for name, end in ends.items()}
 
 
 def _source(lines: Lines) -> str:
@@ -132,8 +137,11 @@ def _add_up(
     names, describing = job.data.features or usual, _describing(lines, job, slots, days)
     features = Features(names, slots, job.source)
     more = IDENTITY | {describing_column(j): total for j, (_, total) in enumerate(describing)}
-    if found:
+    recent_days = None
+    if found and span:
         more["lapsed"] = f"max(booked) < {found.first}"
+        if lines.amount and (recent_days := window.recent(job.request.since, found, span)):
+            more |= _spent_recently(found.last, recent_days)
     query = features.as_of(_source(lines), days, "who", more)
     parts = _write(db, query, job.folder, "sums", len(names))
 
@@ -155,6 +163,7 @@ def _add_up(
         ),
         notices=notices + (_lapsed(parts, found) if found else []),
         held_back=_held_back(db, features, found, span, lines, job) if found and span else None,
+        recent_days=recent_days,
     )
     return dataset, found
 

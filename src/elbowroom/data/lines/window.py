@@ -38,9 +38,9 @@ def ending(last: int, lines: Lines, span: Period) -> Window:
 
 def _last_day(job: Load, lines: Lines, span: Period) -> tuple[int, str]:
     """Give the window's last day, and the parameter with which the user would change it."""
-    if job.as_of:
-        return day_of(job.as_of), "--as-of"
-    setting = "--as-of" if job.known else "data.lines.until"
+    if job.request.as_of:
+        return day_of(job.request.as_of), "--as-of"
+    setting = "--as-of" if job.request.scoring else "data.lines.until"
     if lines.until:
         return day_of(lines.until), setting
     return max(span.last, (job.known and job.known.last_day) or span.last), setting
@@ -54,14 +54,14 @@ def of(job: Load, lines: Lines, span: Period, days: list[int]) -> tuple[Window, 
     if last < span.first:
         raise UserError(f"{has}, all after {date_of(last)}. Set {setting} to a day among them.")
     # A file of customers who have lapsed may still be scored.
-    lapsed = job.known and not (job.as_of or lines.until)
+    lapsed = job.request.scoring and not (job.request.as_of or lines.until)
     if not (lapsed or any(window.first <= day <= window.last for day in days)):
-        longer = "" if job.known else ", or raise data.lines.days"
+        longer = "" if job.request.scoring else ", or raise data.lines.days"
         raise UserError(
             f"{has}, but none from {window}. Set {setting} to a day among them{longer}."
         )
     notices = []
-    if (lines.days if job.as_of else lines.until) and last > span.last + QUIET_DAYS:
+    if (lines.days if job.request.as_of else lines.until) and last > span.last + QUIET_DAYS:
         remedy = f"Export the later lines, or set {setting} to {date_of(span.last)}."
         notices.append(warning(f"{has}, but the period runs to {date_of(last)}.", remedy))
     return window, notices + other_length(window.days, job.known.days if job.known else None)
@@ -79,6 +79,13 @@ def horizon(window: Window, span: Period) -> int | None:
     covered = min(window.last, span.last) - span.first + 1
     fitting = [days for days in HORIZONS if HISTORY * days <= covered]
     return fitting[0] if fitting and window.last <= span.last + QUIET_DAYS else None
+
+
+def recent(since: int | None, window: Window, span: Period) -> int | None:
+    """Count the days after `since` that can be compared with as many days before them."""
+    if since is None or not span.first <= since < window.last:
+        return None
+    return min(window.last - since, (window.last - span.first + 1) // 2)
 
 
 def ends(span: Period, every: Every) -> list[int]:

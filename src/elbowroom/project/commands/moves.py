@@ -11,11 +11,16 @@ from elbowroom import environment
 from elbowroom.baseline import movements
 from elbowroom.baseline.changes import Baseline, Movements, title
 from elbowroom.baseline.comparison import same_ids
+from elbowroom.config import Data
+from elbowroom.data.dataset import Dataset, Request
 from elbowroom.data.export import export
-from elbowroom.data.lines.window import other_length
+from elbowroom.data.loading import load
 from elbowroom.display import number, table
 from elbowroom.errors import UserError, counted, quoted
+from elbowroom.model.model import Model
+from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline.modelling import compare
+from elbowroom.pipeline.scoring import open_like
 from elbowroom.project import baseline, params
 from elbowroom.project.commands.options import check_out
 from elbowroom.project.paths import Project
@@ -51,10 +56,24 @@ def _shown(found: Movements, pinned: Baseline, numbers: list[int]) -> str:
     return "\n".join(said)
 
 
+def _with_recent(days: int, model: Model, data: Data, work: Workspace) -> Dataset:
+    """Read the lines again, for the spending of the last `days` and of as many before."""
+    last_day = model.learned.last_day
+    if not (model.lines and model.lines.amount and last_day):
+        raise UserError("--days needs invoice lines with dates and amounts. Leave it out.")
+    request = Request(known=model.learned, scoring=True, since=last_day - days)
+    dataset = load(*open_like(model, data, work), request, work)
+    if dataset.recent_days != days:
+        raise UserError(f"--days must be from 1 to half of the days that {data.path} covers.")
+    return dataset
+
+
 def run(arguments: argparse.Namespace) -> None:
     project, out = Project(Path()), arguments.out
     data, pinned = params.read(project.params).data, baseline.current(project)
     check_out(project, out, *map(Path, data.inputs))
+    if arguments.days is not None and not arguments.at_risk:
+        raise UserError("--days belongs to --at-risk. Add that option.")
     if not pinned:
         raise UserError("There is no baseline to compare with. Make one with `elbowroom pin`.")
     old = pinned.model
@@ -65,21 +84,22 @@ def run(arguments: argparse.Namespace) -> None:
                 "are not identities. Set data.id, run `dvc repro`, and pin again."
             )
         dataset = Saved(project).dataset
+        if arguments.days is not None:
+            dataset = _with_recent(arguments.days, model, data, work)
         comparison = compare(pinned, dataset, data, model.k, project.labels, work)
         with movements.connect(comparison, model.numbers) as db:
-            found = movements.add_up(db)
+            found = movements.add_up(db, dataset.recent_days)
             if arguments.at_risk and not found.at_risk:
                 raise UserError(
-                    "--at-risk needs a value in both runs. Set data.value, and pin again."
+                    "--at-risk needs the same value in both runs. Set data.value, and pin again."
                 )
             query = movements.AT_RISK if arguments.at_risk else MOVED
             listed = db.value(f"SELECT count(*) FROM ({query})")
             reader = db.batches(query, PART_ROWS)
             batches = chain([pa.RecordBatch.from_pylist([], reader.schema)], reader)
             export(out, (_with_names(batch, pinned, bool(dataset.value)) for batch in batches))
-    unlike = other_length(model.learned.days, old.learned.days)
-    shown = replace(found, at_risk=None) if unlike or environment.is_ci() else found
-    print(_shown(shown, pinned, model.numbers), *unlike, sep="\n")
+    shown = replace(found, at_risk=None) if environment.is_ci() else found
+    print(_shown(shown, pinned, model.numbers), *comparison.unlike_values, sep="\n")
     if not found.in_both:
         print("Warning: the two runs share no id. Check that the ids are spelled as before.")
     elif not same_ids(old.id, model.id):

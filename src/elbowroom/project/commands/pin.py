@@ -20,7 +20,7 @@ from elbowroom.display import table
 from elbowroom.errors import UserError, listed, quoted
 from elbowroom.model import labels
 from elbowroom.model.model import Model
-from elbowroom.project import baseline
+from elbowroom.project import baseline, params
 from elbowroom.project.paths import Project
 from elbowroom.project.repository import current_results
 from elbowroom.project.stages import Saved
@@ -54,7 +54,7 @@ def _names(numbers: list[int], before: dict[int, str], given: dict[int, str]) ->
     for number, name in before.items():
         if name and number not in numbers and number not in given and name not in given.values():
             raise UserError(
-                f"Segment {number}, {quoted(name)}, has vanished. Drop its name with "
+                f"Segment {number}, {quoted(name)}, is gone. Drop its name with "
                 f"--name {number}= or give it to another segment."
             )
     names = {number: given.get(number, before.get(number, "")) for number in numbers}
@@ -139,7 +139,8 @@ def run(arguments: argparse.Namespace) -> None:
         try:
             list_digest = _store(project, baseline.folder_of(project, pin), model)
             _track(project, repo, pin)
-            baseline.save(project, baseline.Index(pin, names, list_digest, next_number))
+            config = params.read(project.params)
+            baseline.save(project, baseline.Index(pin, names, list_digest, next_number, config))
         finally:
             _keep_only_the_current_pin(project)
     print(table(["segment", "name"], names.items()))
