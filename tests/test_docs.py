@@ -17,15 +17,29 @@ def follow(folder, page, which=slice(None)):
     return shell(folder, "bash", "-euc", "\n".join(blocks(ROOT / "docs" / page, "sh")[which]))
 
 
-def test_own_data_then_a_refresh(tmp_path):
-    table = wholesale(ids=True)
-    table[:400].to_excel(tmp_path / "customers.xlsx", index=False)
-    table[400:].to_csv(tmp_path / "new-customers.csv", index=False)
-    table[20:].to_excel(tmp_path / "next-quarter.xlsx", index=False)
+def test_own_data(tmp_path):
+    wholesale(ids=True).to_excel(tmp_path / "customers.xlsx", index=False)
     follow(tmp_path, "your-data.md", slice(1))
+    assert Project(tmp_path / "my-project").json("summary")["rows"] == 440
+
+
+@pytest.mark.slow
+def test_a_month(tmp_path):
+    lines = orders().sort_values("Date")
+    (tmp_path / "orders").mkdir()
+    lines[:-100].to_csv(tmp_path / "orders/so-far.csv", index=False)
+    lines[-200:].to_csv(tmp_path / "november.csv", index=False)
+    lines.to_csv(tmp_path / "new-customers.csv", index=False)
+    shell(
+        tmp_path,
+        "bash",
+        "-euc",
+        "elbowroom init my-project --data orders; cd my-project; dvc repro",
+    )
     project = Project(tmp_path / "my-project")
     said = follow(project.folder, "refreshing.md", slice(-1))
-    assert "Scored 40 customers" in said and "came" in said
+    assert f"Scored {lines.Customer.nunique()} customers" in said and "borders were kept" in said
+    assert re.search(r"in another file +100 ", said)
     assert project.csv("segments").name[:2].tolist() == ["Cafés", "Grocers"]
 
 

@@ -26,7 +26,7 @@ def test_a_year_of_refreshes(repository):
     project, table, rng = repository, wholesale(ids=True), np.random.default_rng(0)
     project.use(table, id="Customer").set(elbow={"k_max": 1}).shell("dvc", "repro", "summarise")
     pin(project, *(f"{number}={name}" for number, name in NAMES.items()))
-    first = project.assignments().segment
+    first = project.set(refresh="refit").assignments().segment
     table["group"] = first.to_numpy()
     project.shell("elbowroom", "score", "customers.csv", "-o", "scored.csv")
     assert project.assignments("scored.csv").name.value_counts()["Cafés"] == 269
@@ -71,7 +71,9 @@ def test_pinning_again_drops_no_name_and_reuses_no_number(repository):
     assert "row numbers are not identities" in project.shell(
         "elbowroom", "moves", "-o", "m.csv", ok=False
     )
-    assert "Segment 4 (Outlier) has vanished" in project.set(k=4).shell("dvc", "repro", "summarise")
+    assert "Segment 4 (Outlier) has merged into" in project.set(k=4).shell(
+        "dvc", "repro", "summarise"
+    )
     assert "--name 4=" in pin(project, ok=False)
     pin(project, "4=")
     project.set(k=5).run()
@@ -126,8 +128,9 @@ def test_renamed_columns_are_compared_by_ids_or_not_at_all(pinned, capsys):
 def test_a_change_of_unit_hands_no_name_to_another_group(pinned):
     table = wholesale(ids=True)
     table[FEATURES] *= 100
-    assert pinned.use(table).run().json("fit")["baseline"] == {
+    assert pinned.use(table).set(refresh="refit").run().json("fit")["baseline"] == {
         "changed_share": 0,
+        "refit_gain": 0,
         "new": 0,
         "vanished": 0,
     }
@@ -151,7 +154,7 @@ def test_a_clone_pulls_the_baseline(repository, tmp_path):
         "bash", "-euc", "dvc push; git add --all; git commit -m pin; git clone . ../clone"
     )
     clone = Project(tmp_path / "clone")
-    assert "dvc pull" in clone.shell("dvc", "repro", "summarise", ok=False)
+    assert "data/baseline/pin-" in clone.shell("dvc", "repro", "summarise", ok=False)
     clone.shell("bash", "-euc", "dvc pull --allow-missing; dvc repro summarise")
     assert names(clone) == {0: "Cafés"}
 

@@ -159,6 +159,7 @@ def test_two_half_years_of_real_lines(tmp_path, monkeypatch, make, year):
     (before, first), old = half(june), naive.Model(paths.model)
     assert before.equals(old.place(first))
     project.shell("elbowroom", "pin", "--name", "0=Regulars")
+    project.set(refresh="refit")
     (after, second), new = half(december), naive.Model(paths.model)
 
     project.shell("elbowroom", "moves", "-o", "moves.parquet")
@@ -172,7 +173,11 @@ def test_two_half_years_of_real_lines(tmp_path, monkeypatch, make, year):
     assert (moves.cause == "refit").tolist() == moved.unmoved.tolist()
     assert set(moves.name_before[moves.before == 0]) == {"Regulars"}
     project.shell("elbowroom", "moves", "--at-risk", "-o", "risk.parquet")
-    lost = (both.value_before - both.value_after)[both.value_after < 0.7501 * both.value_before]
+    days = min((pd.Timestamp(december) - pd.Timestamp(june)).days, 365 // 2)
+    ends = pd.Timestamp(december) - pd.Timedelta(days=days), december
+    earlier, later = (naive.rfm(lines, end, days).monetary for end in ends)
+    earlier = earlier.reindex(later.index, fill_value=0)
+    lost = (earlier - later)[later < 0.7501 * earlier]
     risk = pd.read_parquet("risk.parquet")
     assert risk.value_lost[:50].tolist() == pytest.approx(lost.nlargest(50).tolist())
     assert (risk.before == risk.after).any()

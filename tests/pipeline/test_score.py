@@ -92,7 +92,8 @@ def test_lapsed_customers_do_not_look_recent(project):
 def findings(model, values):
     sample = draw(Table.of(np.asarray(values, float)), drift.SAMPLE)
     distance = assign(sample.rows, model.encoder, model.centres).distance
-    return drift.findings(model.profile, model.learned.fields, sample, distance, len(values))
+    found = drift.findings(model.profile, model.learned.fields, sample, distance, len(values))
+    return [finding.text for finding in found]
 
 
 def test_drift_names_the_feature(trained):

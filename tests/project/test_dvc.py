@@ -8,6 +8,7 @@ from itertools import chain
 
 import pytest
 import yaml
+from ruamel.yaml import YAML
 from support import ROOT, Project, paths, shell
 
 from elbowroom.pipeline.steps import STAGES
@@ -128,3 +129,17 @@ def test_a_project_runs_only_with_its_pinned_version(repository):
     pins.write_text(re.sub("elbowroom==.*", "elbowroom==0.0.1", pins.read_text()))
     assert "pins another version" in repository.shell("dvc", "repro", ok=False)
     assert "Activate" in repository.shell(sys.executable, "-S", "stage.py", "load", ok=False)
+
+
+def test_the_workflow_shows_the_metrics_and_the_segments(repository):
+    repository.set(elbow={"k_max": 1}).shell("dvc", "repro", "summarise")
+    repository.shell("bash", "-euc", "git add --all; git commit -m five; git tag base")
+    repository.set(k=4).shell("dvc", "repro", "summarise")
+    workflow = YAML(typ="safe").load(repository.folder / ".github/workflows/regenerate.yml")
+    script = workflow["jobs"]["regenerate"]["steps"][-1]["run"]
+    repository.shell("bash", "-euc", script, BASE="base", GITHUB_STEP_SUMMARY="summary")
+    metrics, table = (repository.folder / "summary").read_text("utf-8").split("## Segments\n\n")
+    assert re.search(r"\| segments +\| 5 +\| 4 +\|", metrics)
+    sizes = [int(line.split()[1]) for line in table.splitlines()[2:]]
+    assert sizes == repository.csv("segments")["size"].tolist()
+    assert all(line.startswith("    ") for line in table.splitlines())

@@ -53,9 +53,9 @@ def named_and_refreshed(k):
     )
     names = [NAMES[number % 3].format(number) for number in found._run.model.numbers]
     flows = [Flow(a, b, 9, 1, 1e9, 1e8) for a, b in product([*range(k), None], repeat=2)][:-1]
-    moved = Movements(flows, AtRisk(1, 9e8, [Loss("<b>1", 0, None, 9e8, None)]))
-    before = dict(enumerate(names))
-    changes = Changes([], [], before, dict.fromkeys(before, 99), 0.5, moved, [])
+    moved = Movements(flows, AtRisk(1, 9e8, 1, 9e8, 30, [Loss("<b>1", 0, None, 9e8, None)]))
+    before, sizes = dict(enumerate(names)), dict.fromkeys(range(k), 99)
+    changes = Changes(before, sizes, (1, 31), moved, [], 0.5, sizes_by_pinned=sizes)
     run = found._run
     found._run = replace(
         run, model=replace(run.model, names=names), fit=replace(run.fit, changes=changes)

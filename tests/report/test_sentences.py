@@ -73,12 +73,12 @@ def test_a_refresh_gives_the_value_before_the_value_at_risk_and_each_moves_cause
     repository.shell("bash", "-euc", "dvc repro fit; elbowroom pin")
     later = table[40:].copy()
     later.loc[40:79, FEATURES] //= 2
-    repository.use(later, value=FEATURES).shell("dvc", "repro")
+    repository.use(later, value=FEATURES).set(refresh="refit").shell("dvc", "repro")
     before, after = (own.set_index("Customer")[FEATURES].sum(axis=1) for own in (table, later))
     lost = before.sub(after, fill_value=0)[:80]
     said = Page(paths.report.read_text("utf-8")).part("change").text
     assert f"value is {after.sum():,}, against {before.sum():,} before" in said
-    assert figure(said.partition("at risk")[2]) == lost.sum() and "80 customers" in said
+    assert figure(said.partition("and lost")[2]) == lost.sum() and "80 customers" in said
 
     repository.shell("elbowroom", "moves", "-o", "moves.csv")
     moved = pd.read_csv("moves.csv").dropna(subset=["before", "after"])
