@@ -23,7 +23,7 @@ stages:
       - src/elbowroom
       - data/interim/customers
       - data/baseline
-    params: [standardise]
+    params: [data, standardise]
     outs:
       - data/interim/scaling.json
 
@@ -96,7 +96,7 @@ stages:
       - data/interim/scaling.json
       - data/interim/solutions.json
       - data/baseline
-    params: [seed, n_init, standardise, search, elbow]
+    params: [seed, n_init, data, standardise, search, elbow]
     outs:
       - data/interim/advice.json
     metrics:
@@ -132,12 +132,13 @@ stages:
       - data/interim/customers
       - data/interim/labels
       - data/processed/model.json
-    params: [seed, n_init, standardise, search]
+    params: [seed, n_init, data, standardise, search]
     outs:
       - data/interim/evidence.json
       - data/processed/next.csv
     metrics:
       - metrics/quality.json: {cache: false}
+      - metrics/outcome.json: {cache: false}
     plots:
       - metrics/quality.csv:
           {cache: false, template: bar_horizontal, x: stability, y: segment, title: Stability of each segment}

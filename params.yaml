@@ -9,6 +9,7 @@ data:
   features: [Fresh, Milk, Grocery, Frozen, Detergents_Paper, Delicassen]
   describe: [Channel, Region]  # not clustered, only broken down by segment
   value: [Fresh, Milk, Grocery, Frozen, Detergents_Paper, Delicassen]  # add up to a customer's worth
+  outcome: null  # what to foretell: a column, {Status: [Churned]}, or for lines next_spend or came_back
   missing: error  # error | drop | zero | median
   blank_is_zero: []  # columns in which a blank means nothing bought
   encoding: null  # null: recognised from the file
@@ -25,6 +26,7 @@ standardise:
   transform: none  # auto | none | log1p | share
   set_aside: 0.0  # share of the most extreme customers left out of the fit
   columns: {}  # exceptions, such as {Income: {transform: log1p, weight: 2}, Channel: {kind: category}}
+  guide: true  # with an outcome: let it shape the segments. false only measures
 
 search:
   method: thorough  # thorough | lloyd

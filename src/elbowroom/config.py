@@ -21,6 +21,7 @@ from elbowroom.records import Record
 MOST_K = 250
 MOST_FEATURES = 1000
 MOST_DAYS = 100_000
+LINE_OUTCOMES = ("next_spend", "came_back")
 ANY_VALUE = "*"  # in `skip` and `refunds`: every cell that is not empty
 
 Name = Annotated[str, Meta(pattern=r"\S", description="a name, in quotes")]
@@ -95,6 +96,7 @@ class Data(Record, frozen=True):
     features: Names = []
     describe: Names = []
     value: Names = []
+    outcome: Name | Values | None = None
     missing: Missing = "error"
     blank_is_zero: Names = []
     encoding: Name | None = None
@@ -115,6 +117,23 @@ class Data(Record, frozen=True):
     def is_public(self) -> bool:
         """Whether exact means may go in git."""
         return set(map(Path, self.inputs)) <= set(map(Path, self.public))
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        """List the file's columns that give the outcome. Lines give theirs by what came next."""
+        if self.lines or not self.outcome:
+            return []
+        return [self.outcome] if isinstance(self.outcome, str) else list(self.outcome)
+
+    def check_outcome(self) -> None:
+        if self.lines and self.outcome and self.outcome not in LINE_OUTCOMES:
+            raise UserError(
+                "For invoice lines, data.outcome is next_spend or came_back. Choose one."
+            )
+        features = {name.casefold() for name in self.features}
+        for name in self.outcome_columns:
+            if name.casefold() in features:
+                raise UserError(f"{quoted(name)} is data.outcome, so it is no feature. Remove it.")
 
     def check_reading(self) -> None:
         try:
@@ -144,6 +163,7 @@ class Data(Record, frozen=True):
         if not all(join.path and join.key for join in self.join):
             raise UserError("Each table in data.join needs a path and a key.")
         self.check_reading()
+        self.check_outcome()
         if self.lines:
             self.lines.check()
 
@@ -167,6 +187,7 @@ class Standardise(Record, frozen=True):
         dict[Name, FeatureOptions],
         Meta(description="features with exceptions: {Income: {weight: 2}}"),
     ] = {}
+    guide: bool = True
 
     @property
     def kinds(self) -> dict[str, Literal["number", "category", "date"]]:

@@ -45,7 +45,8 @@ def to_json(value: Any) -> str:
 
 def _without_null(kind: inspect.Type) -> inspect.Type:
     if isinstance(kind, inspect.UnionType):
-        return next(option for option in kind.types if not isinstance(option, inspect.NoneType))
+        options = [option for option in kind.types if not isinstance(option, inspect.NoneType)]
+        return options[0] if len(options) == 1 else inspect.UnionType(tuple(options))
     return kind
 
 
@@ -59,6 +60,8 @@ def _allowed(kind: inspect.Type) -> str:
     match kind:
         case inspect.Metadata(extra_json_schema={"description": description}):
             return str(description)
+        case inspect.UnionType(types=options):
+            return ", or ".join(map(_allowed, options))
         case inspect.LiteralType():
             return "one of: " + ", ".join(map(str, kind.values))
         case inspect.IntType():
@@ -69,6 +72,9 @@ def _allowed(kind: inspect.Type) -> str:
 def _as_meant(value: Any, kind: inspect.Type, name: str) -> Any:
     """People write 2024 for a column's name, true for a value, and one name for a list of one."""
     match _bare(kind):
+        case inspect.UnionType(types=members) if value is not None:  # a name, or names with values
+            wanted = inspect.DictType if isinstance(value, dict) else inspect.StrType
+            return _as_meant(value, next(m for m in members if isinstance(_bare(m), wanted)), name)
         case inspect.StructType(cls=section) if value is not None or kind is _bare(kind):
             return from_user(value, section, name)
         case inspect.StrType() if isinstance(value, int):

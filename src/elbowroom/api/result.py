@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from elbowroom.api import tables
 from elbowroom.config import Join
@@ -73,6 +73,11 @@ class Result:
         header, rows = segments(model, self._run.dataset.fields, self._run.summary)
         stability = pd.Series([stabilities[place] for place in model.order], dtype=float)
         return pd.DataFrame(rows, columns=header).assign(stability=stability)
+
+    @property
+    def usefulness(self) -> dict[str, float | None]:
+        """Give the figures of metrics/outcome.json."""
+        return asdict(self._run.evidence.usefulness)
 
     @property
     def outlook(self) -> pd.DataFrame | None:

@@ -19,6 +19,7 @@ def _reading(config: Config) -> dict[str, object]:
         "data.missing": data.missing if data.missing in ("zero", "median") else None,
         "data.blank_is_zero": data.blank_is_zero,
         "data.lines": data.lines and replace(data.lines, until=None),
+        "data.outcome": data.outcome,
         "standardise": config.standardise,
     }
 
@@ -46,7 +47,9 @@ def _pinned(baseline: Baseline, today: Config) -> Config:
         return baseline.params
     model = baseline.model
     features = model.encoder.names if today.data.features else []
-    data = replace(today.data, features=features, missing=model.missing, lines=model.lines)
+    data = replace(
+        today.data, features=features, missing=model.missing, lines=model.lines, outcome=None
+    )
     standardise = _standardised_as(model.encoder, today.standardise)
     return replace(today, k=model.k, data=data, standardise=standardise)
 

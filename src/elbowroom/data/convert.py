@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from elbowroom.arrays import Array
 from elbowroom.config import ANY_VALUE, Lines
 from elbowroom.data import layout, overlap, totals, units
+from elbowroom.data.fields import NO, YES, level_key
 from elbowroom.data.parts import Part, describing_column, feature_column, level_column, write_part
 from elbowroom.data.plan import Load, asked
 from elbowroom.data.reconciliation import Reason
@@ -32,6 +33,7 @@ from elbowroom.read.numbers import Parsed
 from elbowroom.read.source import Batch, Piece, Source, first, holds
 
 LARGEST_EXACT = 2.0**53
+ANSWERS = {YES[0]: 1.0, NO[0]: 0.0}
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ class Converter:
         self.folder, self.indices = job.folder.absolute(), job.plan.indices
         data, trained = job.data, job.known.notations if job.known else {}
         fields = [*self.plan.numbers, *self.plan.describe.values()]
-        numeric = [self.indices[field.name] for field in fields if field.adds_up]
+        read = [*fields, *filter(None, [self.plan.outcome])]
+        numeric = [self.indices[field.name] for field in read if field.adds_up]
         marks = {self.indices[n]: own.decimal for n, own in trained.items() if n in self.indices}
         self.number_columns = NumberColumns(source, numeric, data.decimal, marks)
         self.currencies = units.currency_columns(source, data)
@@ -104,7 +107,10 @@ class Converter:
     def _notations(self) -> dict[str, Notation]:
         """Say how the file writes each column that scoring reads, as far as is known."""
         names = {self.source.columns[index]: index for index in self.currencies}
-        names |= {name: self.indices[name] for name in asked(replace(self.data, describe=[]))}
+        names |= {
+            name: self.indices[name]
+            for name in asked(replace(self.data, describe=[], outcome=None))
+        }
         found = {}
         for name, index in names.items():
             header, dated = self.source.headers[index], self.dates.get(name)
@@ -140,6 +146,29 @@ class Converter:
             if name != self.data.id:
                 silent &= mask(cells.is_null())
         return pa.array(found, mask=silent & ~found)
+
+    def _outcome(self, batch: Batch) -> Array:
+        """Give a number for each row: 1 for a yes, 0 for a no, and NaN where it is unknown."""
+        if isinstance(self.data.outcome, dict):
+            having = self._having(batch, self.data.outcome).cast(pa.float64())
+            return np.asarray(having.to_numpy(zero_copy_only=False))
+        field = self.plan.outcome
+        assert field
+        index = self.indices[field.name]
+        cells = self._names(batch, index).dictionary_encode()
+        answers = [ANSWERS.get(level_key(text, True)) for text in cells.dictionary.to_pylist()]
+        if None not in answers:
+            found = pa.array(answers, pa.float64()).take(cells.indices)
+            return np.asarray(found.to_numpy(zero_copy_only=False))
+        if not field.adds_up:
+            at = first(pc.equal(cells.indices, answers.index(None))) or 0
+            problem = "is neither a yes, a no nor a number. Name the levels that count as yes"
+            example = f"data.outcome: {{{field.name}: [LEVEL]}}"
+            raise batch.error(at, field.name, f"{quoted(cells[at].as_py())} {problem}: {example}.")
+        parsed = self.number_columns.read(batch, index)
+        if parsed.wrong is not None and (wrong := first(parsed.wrong)) is not None:
+            raise self.number_columns.complaint(batch, index, wrong)
+        return parsed.values
 
     def _line_columns(self, batch: Batch, lines: Lines) -> dict[str, pa.Array]:
         named = {"category": lines.category, "invoice": lines.invoice}
@@ -214,6 +243,8 @@ class Converter:
                 columns[level_column(j)] = cells.levels(field.name)
         for j, field in self.plan.describe.items():
             columns[describing_column(j)] = field.read_to_describe(cells, len(batch.rows))
+        if self.data.outcome_columns:
+            columns["outcome"] = self._outcome(batch)
         return columns | (self._line_columns(batch, self.data.lines) if self.data.lines else {})
 
     def _fingerprints(self, batch: Batch, ids: pa.Array | None, values: Array, day: Any) -> Array:

@@ -24,6 +24,7 @@ def asked(data: Data) -> dict[str, str]:
         groups["data.value"] = list(data.value)
         groups["data.features"] = list(data.features)
     groups["data.describe"] = list(data.describe)
+    groups["data.outcome"] = list(data.outcome_columns)
     return {name: parameter for parameter, names in groups.items() for name in names if name}
 
 
@@ -34,6 +35,7 @@ class Plan:
     zeroed: list[bool]  # whether an empty cell of each is 0
     fillable: list[bool]  # or may be filled at all
     describe: dict[int, Field]  # its d0, d1 …; those that lines give are not among them
+    outcome: Field | None  # if that is one whole column
 
     @cached_property
     def _keys(self) -> list[str]:
@@ -102,7 +104,10 @@ def plan(source: Source, data: Data, given: dict[str, Kind], known: Learned | No
         for j, name in enumerate(data.describe)
         if name in indices
     }
-    return Plan(indices, numbers, zeroed, fillable, describe)
+    outcome = None
+    if isinstance(data.outcome, str) and not data.lines:
+        outcome = _field(source, data.outcome, indices[data.outcome], {})
+    return Plan(indices, numbers, zeroed, fillable, describe, outcome)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from elbowroom.arrays import Array
 from elbowroom.baseline.overlap import cross, match
 from elbowroom.config import Config
 from elbowroom.data.dataset import Dataset
-from elbowroom.describe.records import Estimate, Next, Outlook
+from elbowroom.describe.records import Next, Outlook
 from elbowroom.errors import UserError
 from elbowroom.features.learning import learn
 from elbowroom.kmeans import exact
@@ -18,11 +18,10 @@ from elbowroom.kmeans.block import nearest
 from elbowroom.model import fitting
 from elbowroom.model.assign import assign
 from elbowroom.model.model import Model
-from elbowroom.model.records import Solutions
+from elbowroom.model.records import Estimate, Solutions, Z
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.dates import date_of
 
-Z = 1.96  # for intervals of 95%
 FEWEST = 10  # customers behind a figure
 ALIKE = 1 / 3  # the least overlap of an earlier segment with one of today's
 
@@ -41,6 +40,13 @@ def _mean(values: Array) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
+def estimate(values: Array, is_rate: bool) -> Estimate | None:
+    """Estimate a rate or a mean, unless the customers behind it are too few."""
+    if len(values) < FEWEST:
+        return None
+    return _rate(int(values.sum()), len(values)) if is_rate else _mean(values)
+
+
 @dataclass(frozen=True)
 class Followed:
     """The earlier customers, in segments that were fitted to the earlier lines alone."""
@@ -56,6 +62,10 @@ class Followed:
 def follow(dataset: Dataset, model: Model, config: Config, work: Workspace) -> Followed:
     assert dataset.held_back
     earlier = replace(dataset, parts=dataset.held_back.parts, held_back=None)
+    if model.encoder.guide:  # the segments were made for these very outcomes
+        placed = [assign(part.values(), model.encoder, model.centres) for part in earlier.parts]
+        same = {cluster: cluster for cluster in range(model.k)}
+        return Followed(earlier, np.concatenate([each.labels for each in placed]), same)
     encoder = learn(earlier, config.standardise, work)
     best = fitting.solve(earlier, encoder, Solutions([], None), config.settings, model.k, work)
     # Today's centres only say which of those segments is called what.

@@ -4,6 +4,7 @@ import math
 from datetime import date
 
 from elbowroom.data.fields import Field
+from elbowroom.model.records import Estimate
 from elbowroom.records import Record
 
 Means = list[list[float | None]]  # of each feature; for a yes or no the rate, for levels nothing
@@ -39,14 +40,6 @@ class Rule(Record, frozen=True):
     conditions: list[str]
     covers: float  # this share of all customers
     right: float  # and this share of those is in the segment
-
-
-class Estimate(Record, frozen=True):
-    """A figure with its interval of 95%."""
-
-    value: float
-    low: float
-    high: float
 
 
 class Next(Record, frozen=True):

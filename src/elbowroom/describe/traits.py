@@ -180,7 +180,7 @@ def of_features(
 ) -> list[Trait]:
     """List a segment's trait for each feature, the strongest first."""
     positions: dict[int, list[float]] = {}
-    for j, position in zip(model.encoder.owners, model.centres[cluster], strict=True):
+    for j, position in zip(model.encoder.owners, model.centres[cluster], strict=False):
         positions.setdefault(j, []).append(position)
     found = []
     for j, own in positions.items():

@@ -7,6 +7,7 @@ from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part
 from elbowroom.errors import TooFewRows, UserError, counted, listed, quoted
+from elbowroom.features.guide import Guide
 from elbowroom.features.scaler import Scaler
 from elbowroom.features.transforms import Feature, Numeric, OneHot, Ordinal, row_sums
 from elbowroom.read.names import name_key
@@ -20,6 +21,7 @@ TRANSFORMS = {
     "log1p": "on a log scale",
     "share": "as shares of their sum",
 }
+NAMED = 5  # of the features that count most for the outcome
 
 
 class Encoder(Record, frozen=True):
@@ -28,23 +30,32 @@ class Encoder(Record, frozen=True):
     everyone: Scaler | None = None  # the scaler before anyone was set aside
     limit: float | None = None  # the extremeness above which a customer is set aside
     auto: bool = False
+    guide: Guide | None = None  # whose score is the last column
+    giveaways: list[int] = []  # the features that are left out for giving the outcome away
+    foretells: bool = True  # false if there is an outcome, and nothing foretells it
 
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
     @property
-    def owners(self) -> list[int]:
-        """Give the feature behind each column of the fit."""
+    def shaped_owners(self) -> list[int]:
+        """Give the feature behind each shaped column, whether or not the fit takes it."""
         nothing = np.empty(0)
-        shaped = [j for j, each in enumerate(self.features) for _ in each.columns(nothing, nothing)]
-        return [shaped[column] for column in self.scaler.columns]
+        return [j for j, each in enumerate(self.features) for _ in each.columns(nothing, nothing)]
+
+    @property
+    def owners(self) -> list[int]:
+        """Give the feature behind each column of the fit, except the guide's score."""
+        shaped = self.shaped_owners
+        return [shaped[column] for column in self.scaler.columns if column < len(shaped)]
 
     @property
     def by_name(self) -> list[int]:
         """Give the columns of the fit, in an order that data.features has no say in."""
         names = [name_key(self.features[j].name) for j in self.owners]
-        return sorted(range(len(names)), key=names.__getitem__)
+        order = sorted(range(len(names)), key=names.__getitem__)
+        return [*order, len(names)] if self.guide else order
 
     @property
     def used(self) -> list[int]:
@@ -75,12 +86,13 @@ class Encoder(Record, frozen=True):
 
     def shape(self, values: Array, part: Part | None = None) -> Array:
         """Give the columns before they are standardised. `part` is for messages."""
-        if all(feature == Numeric(feature.name) for feature in self.features):
+        if not self.guide and all(feature == Numeric(feature.name) for feature in self.features):
             return values
         total = row_sums(values[:, self.shared]) if self.shared else None
         self._check(values, total, part)
         pairs = zip(self.features, values.T, strict=True)
-        return np.array([column for each, own in pairs for column in each.columns(own, total)]).T
+        columns = [column for each, own in pairs for column in each.columns(own, total)]
+        return np.array([*columns, self.guide.column(values)] if self.guide else columns).T
 
     def aside(self, shaped: Array) -> Array:
         if self.everyone is None or self.limit is None:
@@ -127,10 +139,28 @@ def _treatment(feature: Feature, field: Field) -> str:
     return f"{words}, with extremes capped" if feature.caps else words
 
 
+def guidance(encoder: Encoder) -> list[str]:
+    """Say what the outcome has done to the encoder."""
+    said, names = [], list(map(quoted, encoder.names))
+    if not encoder.foretells:
+        said.append("Nothing foretells the outcome beyond chance, so the segments are plain ones.")
+    if encoder.giveaways:
+        left_out = listed([names[j] for j in encoder.giveaways])
+        said.append(f"Left out for giving the outcome away: {left_out}.")
+    if encoder.guide:
+        strongest = [f"{names[j]} ({share:.0%})" for j, share in encoder.guide.shares.items()]
+        said.append(
+            f"The outcome guides the segments. What counts most: {listed(strongest[:NAMED])}."
+        )
+    return said
+
+
 def treatments(encoder: Encoder, fields: list[Field]) -> list[str]:
     """Say in a few lines what the encoder does to each feature."""
     groups: dict[str, list[str]] = {}
     for feature, field in zip(encoder.features, fields, strict=True):
         groups.setdefault(_treatment(feature, field), []).append(quoted(feature.name))
-    said = [f"Standardised {counted(len(encoder.used), 'feature')}."]
-    return said + [f"  {how.capitalize()}: {listed(names, 20)}." for how, names in groups.items()]
+    used = {*encoder.used, *(encoder.guide.effects if encoder.guide else [])}
+    said = [f"Standardised {counted(len(used), 'feature')}."]
+    said += [f"  {how.capitalize()}: {listed(names, 20)}." for how, names in groups.items()]
+    return said

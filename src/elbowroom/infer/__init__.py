@@ -20,7 +20,10 @@ def _rows_are_customers(survey: Survey, given: Overrides, data: Data) -> bool:
         return False
     columns = {name_key(column.name) for column in survey.outline.columns}
     has_features = data.features and columns.issuperset(map(name_key, data.features))
-    return bool(has_features or LINES in given or ("data.id" in given and not data.id))
+    has_outcome = data.outcome_columns and columns.issuperset(map(name_key, data.outcome_columns))
+    return bool(
+        has_features or has_outcome or LINES in given or ("data.id" in given and not data.id)
+    )
 
 
 def propose(survey: Survey, given: Overrides, data: Data) -> Proposal:

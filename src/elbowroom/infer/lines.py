@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from elbowroom.config import Config, Data, Lines
 from elbowroom.data.fields import is_yes_or_no
-from elbowroom.data.lines.measures import ORDER_VALUE, RFM, TENURE
+from elbowroom.data.lines.measures import ORDER_VALUE, RECENT, RFM, TENURE
 from elbowroom.errors import quoted
 from elbowroom.infer import amount, rows
 from elbowroom.infer.column import Column
@@ -80,11 +80,15 @@ def propose(
             *([ORDER_VALUE] if lines.amount else []),
             *filter(None, [lines.category]),
         ]
+    # Categories add up to the monetary value, and would count it twice.
+    features = RFM if lines.date and lines.category else []
+    if data.outcome and lines.date and lines.amount:
+        features = [*RFM, TENURE, ORDER_VALUE, RECENT]
+        describe = [name for name in describe if name not in features]
     two_sided = paid.amount.refunded and not paid.amount.refunded.is_named("deduction")
     data = replace(
         data,
-        # Categories add up to the monetary value, and would count it twice.
-        features=RFM if lines.date and lines.category else [],
+        features=features,
         describe=describe,
         blank_is_zero=lines.amount if two_sided else [],
         lines=lines,

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.config import MOST_FEATURES, Data
+from elbowroom.config import MOST_FEATURES, Config, Data
 from elbowroom.errors import UserError, counted, listed, quoted
 from elbowroom.infer import value
 from elbowroom.infer.column import Column
@@ -53,8 +53,11 @@ def impossible_values(columns: list[Column]) -> Iterator[Notice]:
                 yield note(f"{where}, which {why}.", "Correct it if you can; extremes are capped.")
 
 
-def _refined(roles: dict[Column, Role], measured: list[Column]) -> dict[Column, Role]:
-    """Categories easily take over the segments, so they are features only for want of numbers."""
+def _refined(roles: dict[Column, Role], measured: list[Column], guided: bool) -> dict[Column, Role]:
+    """Categories easily take over the segments, unless an outcome decides their weight.
+
+    Without one, they are features only for want of numbers.
+    """
     changed = {c: Role("describe", why) for c, why in redundant_features(measured).items()}
     describing = [column for column, each in roles.items() if each.use == "describe"]
     latest = [
@@ -62,7 +65,7 @@ def _refined(roles: dict[Column, Role], measured: list[Column]) -> dict[Column, 
     ]
     if latest and not any("recency" in column.name.lower() for column in measured):
         changed[min(latest, key=lambda column: len(column.name))] = Role("feature")
-    if not measured:
+    if guided or not measured:
         changed |= {column: Role("feature") for column in describing if not column.dated}
     return changed
 
@@ -73,12 +76,19 @@ def propose(outline: Outline, given: Overrides, data: Data, stored_key: str | No
     key, why = row_key(outline, stored_key)
     if "data.id" in given or key in chosen:
         key, why = outline.column(data.id, "data.id") if data.id else None, "as given"
+    outcome = [outline.column(name, "data.outcome") for name in data.outcome_columns]
     degrees = coordinates(outline.columns)
-    zeroed = value.zero_when_blank([c for c in outline.measures if c not in (key, *degrees)])
-    roles = {c: role(c, c in degrees, c in zeroed) for c in outline.columns if c is not key}
+    zeroed = value.zero_when_blank(
+        [c for c in outline.measures if c not in (key, *degrees, *outcome)]
+    )
+    roles = {
+        c: role(c, c in degrees, c in zeroed) for c in outline.columns if c not in (key, *outcome)
+    }
     measured = [column for column, each in roles.items() if each.use == "feature"]
     if len(measured) <= MOST_FEATURES:
-        roles |= _refined(roles, measured)
+        roles |= _refined(
+            roles, measured, bool(outcome) and given.applied(Config(data=data)).standardise.guide
+        )
     elif not chosen:
         raise UserError(
             f"More than {MOST_FEATURES:,} columns could be features, which is the limit. "
@@ -101,6 +111,7 @@ def propose(outline: Outline, given: Overrides, data: Data, stored_key: str | No
         "customer": f"{quoted(key.name)}: {why}" if key else "the row's number",
         "features": named(data.features, 20),
         "value": named(data.value),
+        "outcome": named(data.outcome_columns),
         "describe": named(data.describe),
     }
     used = {*data.features, *data.describe, *data.value}

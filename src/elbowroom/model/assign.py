@@ -62,7 +62,7 @@ def _shortlist(
     top = sizes >= np.sort(sizes)[-LISTED:][0]
     ids = part.ids().take(rows[top]).to_pylist()
     apart = np.abs(assigned.rows[rows[top]] - assigned.centres[assigned.labels[rows[top]]])
-    features = np.array(owners)[apart.argmax(axis=1)].tolist()
+    features = np.array(owners)[apart[:, : len(owners)].argmax(axis=1)].tolist()
     customers = [
         Unusual(
             id=id_,

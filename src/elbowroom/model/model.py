@@ -7,6 +7,7 @@ from elbowroom.data.dataset import Learned
 from elbowroom.data.fields import Field, Number
 from elbowroom.errors import UserError
 from elbowroom.features.encoder import Encoder
+from elbowroom.model.records import Outcomes
 from elbowroom.records import Record
 
 VERSION_LENGTH = 12
@@ -39,6 +40,7 @@ class Model(Record, frozen=True):
     sizes: list[int]
     baseline: str | None  # the pin under which the numbers were given
     profile: TrainingProfile
+    outcomes: Outcomes | None = None
     checksum: str = ""  # of the file that it was opened from
 
     @property

@@ -4,6 +4,7 @@ from elbowroom.arrays import Array
 from elbowroom.records import Record
 
 LISTED = 8
+Z = 1.96  # standard errors in half an interval of 95%
 
 
 class Best(Record, frozen=True):
@@ -29,6 +30,22 @@ class Kept(Record, frozen=True):
 class Solutions(Record, frozen=True):
     solutions: list[Best]  # for k = 1, 2 …
     suggested_k: int | None
+
+
+class Estimate(Record, frozen=True):
+    """A figure with its interval of 95%."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Outcomes(Record, frozen=True):
+    """The outcome in each segment, among the customers for whom it is known."""
+
+    is_rate: bool
+    known: list[int]
+    means: list[Estimate | None]  # None for too few customers
 
 
 class Unusual(Record, frozen=True):

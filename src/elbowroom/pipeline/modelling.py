@@ -25,6 +25,7 @@ from elbowroom.model.model import Model
 from elbowroom.model.records import Best, Solutions
 from elbowroom.model.stored import sealed
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.pipeline import outcomes
 from elbowroom.pipeline.run import Fit
 from elbowroom.pipeline.scoring import drift_of, read_like
 from elbowroom.quality.judging import favour_small, sample_size
@@ -137,4 +138,7 @@ def fit(
         model, found = _keep(dataset, baseline, labels, config, work)
     else:
         model, found = _refit(dataset, encoder, curve, baseline, labels, config, work)
+    if rates := outcomes.by_segment(dataset, model.encoder, found.best.centres, config):
+        # A file whose outcomes are not known yet leaves the pinned ones.
+        model = replace(model, outcomes=rates) if any(rates.means) else model
     return sealed(model), found

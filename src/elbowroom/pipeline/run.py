@@ -11,6 +11,7 @@ from elbowroom.errors import UserError
 from elbowroom.features.encoder import Encoder
 from elbowroom.model.model import Model
 from elbowroom.model.records import Best, Placed, Solutions
+from elbowroom.outcome.records import Usefulness
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.quality.advice import Advice, Quality
 from elbowroom.read.source import Source
@@ -40,6 +41,7 @@ class Evidence(Record, frozen=True):
     typical: list[Typical]  # of each feature
     profiles: list[Profile]
     outlook: Outlook | None
+    usefulness: Usefulness
 
 
 class Run(Record, frozen=True):

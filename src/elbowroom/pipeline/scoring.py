@@ -8,15 +8,18 @@ import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
 
+from elbowroom.arrays import Array
 from elbowroom.config import Config, Data
 from elbowroom.data.dataset import Dataset, Request
 from elbowroom.data.export import are_whole
 from elbowroom.data.loading import load, open_table
 from elbowroom.data.parts import Part, feature_column
 from elbowroom.features.blocks import sample_of
+from elbowroom.features.guide import score as guide_score
 from elbowroom.model import drift
 from elbowroom.model.assign import BORDERLINE, assign
 from elbowroom.model.model import Model
+from elbowroom.model.records import Outcomes
 from elbowroom.overrides import Overrides
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
@@ -34,6 +37,7 @@ def open_like(
         id=model.id,
         features=model.encoder.names,
         describe=[],
+        outcome=None,
         value=model.learned.value if valued else [],
         missing=model.missing,
         lines=model.lines,
@@ -84,6 +88,16 @@ def _drift_warning(findings: list[drift.Finding]) -> str | None:
     )
 
 
+def _expected(model: Model, outcomes: Outcomes, part: Part) -> Array:
+    """Give each customer's likely outcome: by the guide's score, or else that of the segment."""
+    values = part.values()
+    if guide := model.encoder.guide:
+        return guide.expected.of(guide_score(guide.effects, values)).round(6)
+    clusters = assign(values, model.encoder, model.centres).labels
+    means = np.array([own and own.value for own in outcomes.means], float)
+    return means.take(clusters).round(6)
+
+
 def _full(
     scores: Iterator[pa.RecordBatch], model: Model, dataset: Dataset, today: date
 ) -> Iterator[pa.RecordBatch]:
@@ -97,6 +111,10 @@ def _full(
         )
         results = dict(zip(scored.schema.names[1:], scored.columns[1:], strict=True))
         about = {"value": part.worth(dataset.value)} if dataset.value else {}
+        if model.outcomes:
+            about["expected"] = pa.array(
+                _expected(model, model.outcomes, part), pa.float64(), from_pandas=True
+            )
         about["date"] = pa.repeat(today if last_day is None else date_of(last_day), part.rows)
         about["model"] = pa.repeat(model.version, part.rows)
         # The user's names stay as they are, and ours give way.

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from elbowroom.config import Config, Data, Standardise
 from elbowroom.data.joining import joined
 from elbowroom.errors import EmptyCell, UserError, counted
-from elbowroom.features.encoder import treatments
+from elbowroom.features.encoder import guidance, treatments
 from elbowroom.infer import propose
 from elbowroom.infer.proposal import OpenQuestion, Proposal, Question
 from elbowroom.infer.survey import Survey, survey
+from elbowroom.notices import note
 from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline import steps
@@ -112,15 +113,38 @@ def open_file(data: Data, given: Overrides, work: Workspace) -> NewFile:
     return NewFile(source, survey(source), base)
 
 
+def _load_again(results: Results, data: Data) -> None:
+    results.config = replace(results.config, data=data)
+    steps.load.run(results)
+
+
+def _leave_out_giveaways(results: Results) -> None:
+    """Take them out of the parameters, since customers who are scored will not have them."""
+    data, said = results.config.data, guidance(replace(results.encoder, guide=None, foretells=True))
+    gone = {data.features[j] for j in results.encoder.giveaways}
+    features, value = ([n for n in names if n not in gone] for names in (data.features, data.value))
+    _load_again(results, replace(data, features=features, value=value))
+    results.dataset.notices.extend(map(note, said))
+    steps.standardise.run(results)
+
+
 def start(source: Source, config: Config, given: Overrides, work: Workspace) -> Results:
     """Run the steps that settle what only the whole file shows: empty cells, the period and k."""
     results = load_with_missing_policy(source, config, given, work)
     config = results.config
     if (lines := config.data.lines) and "data.lines.days" not in given:
         # So that a longer file at the next refresh is still comparable.
-        lines = replace(lines, days=results.dataset.learned.days)
-        results.config = replace(config, data=replace(config.data, lines=lines))
-    for step in steps.standardise, steps.elbow, steps.advise:
+        days, held_back = results.dataset.learned.days, results.dataset.held_back
+        results.config = replace(config, data=replace(config.data, lines=replace(lines, days=days)))
+        if config.data.outcome and days and held_back:
+            # The guide learns from an earlier period, which must be as long as today's.
+            _load_again(
+                results, replace(config.data, lines=replace(lines, days=days - held_back.days))
+            )
+    steps.standardise.run(results)
+    if results.encoder.giveaways and "data.features" not in given:
+        _leave_out_giveaways(results)
+    for step in steps.elbow, steps.advise:
         step.run(results)
     if "k" not in given:
         results.config = replace(results.config, k=results.advice.recommended_k)
@@ -134,5 +158,6 @@ def described(results: Results, given: Overrides) -> str:
     said: list[object] = [dataset.reconciliation, *dataset.notices]
     if missing != "error" and "data.missing" not in given:
         said.append(f"The file has empty cells, so data.missing is {missing}.")
-    said += ["", *treatments(results.encoder, dataset.fields), results.advice]
+    encoder = results.encoder
+    said += ["", *guidance(encoder), *treatments(encoder, dataset.fields), results.advice]
     return "\n".join(map(str, said))

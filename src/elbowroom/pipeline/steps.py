@@ -20,6 +20,7 @@ from elbowroom.describe.records import Summary
 from elbowroom.features.encoder import Encoder
 from elbowroom.model.model import Model
 from elbowroom.model.records import Solutions
+from elbowroom.outcome.records import Usefulness
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline.run import Evidence, Fit, Results, Run
 from elbowroom.quality.advice import Advice
@@ -71,14 +72,19 @@ def load(
     return loading.load(source, data, asked, work, dropped), dropped
 
 
-@step(gives="encoder", reads="standardise")
+@step(gives="encoder", reads="data standardise")
 def standardise(
     dataset: Dataset, baseline: Baseline | None, config: Config, work: Workspace
 ) -> Encoder:
     """Learn how each feature is shaped and scaled."""
     from elbowroom.features.learning import learn
 
-    return learn(dataset, config.standardise, work, baseline.model.encoder if baseline else None)
+    plain = learn(dataset, config.standardise, work, baseline.model.encoder if baseline else None)
+    if not config.data.outcome:
+        return plain
+    from elbowroom.pipeline import outcomes
+
+    return outcomes.guide(dataset, plain, config, bool(baseline), work)
 
 
 @step(gives="curve", reads=f"{SEARCH} elbow")
@@ -125,7 +131,7 @@ def summarise(
     return summary.summarise(dataset, model, labels, config.data.is_public, work)
 
 
-@step(gives="advice", reads=f"{SEARCH} standardise elbow")
+@step(gives="advice", reads=f"{SEARCH} data standardise elbow")
 def advise(
     dataset: Dataset,
     encoder: Encoder,
@@ -138,7 +144,12 @@ def advise(
     from elbowroom.quality import judging
 
     pinned = baseline.model.encoder if baseline else None
-    return judging.advise(dataset, encoder, curve, pinned, config, work)
+    advice = judging.advise(dataset, encoder, curve, pinned, config, work)
+    if not encoder.guide:
+        return advice
+    from elbowroom.pipeline import outcomes
+
+    return outcomes.advise(dataset, encoder, curve, advice, config, work)
 
 
 @step(gives="crosscheck", reads=SEARCH)
@@ -152,7 +163,7 @@ def crosscheck(
     return crosscheck.compare(standardised(dataset, encoder, work), curve, config.settings, work)
 
 
-@step(gives="evidence", reads=f"{SEARCH} standardise")
+@step(gives="evidence", reads=f"{SEARCH} data standardise")
 def evaluate(
     dataset: Dataset,
     model: Model,
@@ -171,12 +182,18 @@ def evaluate(
         from elbowroom.quality.judging import judge
 
         [quality], _ = judge(dataset, model.encoder, [fit.best], work)
-    outlook = None
+    outlook, usefulness = None, Usefulness()
+    if dataset.held_back or config.data.outcome:
+        from elbowroom.pipeline import outcomes
+
+        usefulness = outcomes.usefulness(dataset, model.encoder, model.k, config, work)
     if dataset.held_back:
         from elbowroom.describe.outlook import follow_up
 
         outlook = follow_up(dataset, model, config, work)
-    return Evidence(quality, *profiles.describe(dataset, labels, model.k, work), outlook)
+    return Evidence(
+        quality, *profiles.describe(dataset, labels, model.k, work), outlook, usefulness
+    )
 
 
 @step(gives="run", reads=f"k {SEARCH} refresh data standardise elbow")

@@ -1,6 +1,7 @@
 """The results as tables: a row for each segment, and for each customer."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,15 @@ from msgspec.structs import astuple
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Category, Field
 from elbowroom.data.parts import Part
-from elbowroom.describe.records import Estimate, Outlook, Summary
+from elbowroom.describe.means import step_for
+from elbowroom.describe.records import Outlook, Summary
 from elbowroom.model import labels
 from elbowroom.model.model import Model
+from elbowroom.model.records import Estimate, Z
 from elbowroom.parallel import threads
 
 SMALLEST_IN_GIT = 5  # the means of fewer customers come too near their rows
+FINEST = 1000  # steps in a value that a whole segment shares, and that so has no error
 
 CsvCell = str | int | float | None
 
@@ -31,10 +35,22 @@ def _typical(
     return cells
 
 
+def _outcome(found: Estimate | None, rounded: bool) -> float | None:
+    """Give a segment's rate or mean. In git it is rounded to its standard error, like the means."""
+    if found is None:
+        return None
+    error = max((found.high - found.low) / (2 * Z), abs(found.value) / FINEST)
+    if not (rounded and error):
+        return round(found.value, 6)
+    step = step_for(Fraction(error) ** 2)
+    return float(round(Fraction(found.value) / step) * step)
+
+
 def segments(
     model: Model, fields: list[Field], summary: Summary, for_git: bool = False
 ) -> tuple[list[str], list[list[CsvCell]]]:
     header = ["segment", "name", "size", "share", *(f"mean_{f.name}" for f in fields), "label"]
+    header += ["outcome"] if model.outcomes else []
     rounded = summary.means_for_git if for_git else None
     rows: list[list[CsvCell]] = []
     for cluster in model.order:
@@ -45,6 +61,8 @@ def segments(
             cells, label = [None for _ in fields], f"Small group {number}"
         share = round(size / sum(model.sizes), 6)
         rows.append([number, model.names[cluster], size, share, *cells, label])
+        if model.outcomes:
+            rows[-1].append(_outcome(model.outcomes.means[cluster], bool(rounded)))
     return header, rows
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from elbowroom import environment
 from elbowroom.data.export import export
 from elbowroom.display import number, percent, score, table
 from elbowroom.errors import counted
-from elbowroom.features.encoder import treatments
+from elbowroom.features.encoder import guidance, treatments
 from elbowroom.pipeline import tables
 from elbowroom.pipeline.run import Results
 from elbowroom.pipeline.tables import SMALLEST_IN_GIT
@@ -35,7 +35,8 @@ def load(results: Results, project: Project) -> None:
 def standardise(results: Results, project: Project) -> None:
     # `fit` would refuse too, but only after `elbow` has overwritten its metrics.
     results.encoder.require_rows(results.dataset, results.config.k)
-    print(*treatments(results.encoder, results.dataset.fields), sep="\n")
+    encoder = results.encoder
+    print(*guidance(encoder), *treatments(encoder, results.dataset.fields), sep="\n")
 
 
 def elbow(results: Results, project: Project) -> None:
@@ -85,6 +86,8 @@ def _segments_shown(header: list[str], rows: list[list[tables.CsvCell]]) -> str:
         return value if isinstance(value, str) else number(value)
 
     means = [j for j, name in enumerate(header) if name.startswith("mean_")][:SHOWN_FEATURES]
+    if header[-1] == "outcome":
+        means.insert(0, len(header) - 1)
     lines = []
     for row in rows:
         segment, name, size, share = row[:4]
@@ -170,9 +173,12 @@ def evaluate(results: Results, project: Project) -> None:
     header = ["segment", "name", "stability", "verdict", "silhouette"]
     write_csv(project.outlook, *tables.outlook(model, evidence.outlook))
     write_json(project.metrics / "quality.json", metrics)
+    write_json(project.metrics / "outcome.json", asdict(evidence.usefulness))
     write_csv(project.metrics / "quality.csv", header, rows)
 
     print(table(header, shown))
+    for sentence in evidence.usefulness.sentences(bool(results.config.data.lines), model.k):
+        print(sentence)
     if evidence.outlook:
         print(f"What each segment did next is in {project.relative(project.outlook)}.")
     if accuracy is not None:

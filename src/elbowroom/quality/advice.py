@@ -23,6 +23,7 @@ Structure = Literal["natural", "stable", "arbitrary"]
 USABLE = range(3, 8)  # segments that a business can keep apart
 SMALLEST, LARGEST = 0.03, 0.6  # shares of the customers in a usable segment
 SMALLEST_NATURAL = 0.02
+AS_WELL = 0.01  # of AUC or R²
 TWO_CROWDS = 3.1  # deviations between two segments; a cut through one normal crowd gives 2.7
 TWO_GROUPS = 0.5  # the silhouette from which two natural groups are worth more than a finer cut
 
@@ -47,6 +48,7 @@ class Quality(Record, frozen=True):
     silhouettes: list[float | None]
     stabilities: list[float | None]
     gaps: Gaps
+    foretells: float | None = None  # the AUC or R² on customers held out, if an outcome guides
 
     @property
     def shares(self) -> list[float]:
@@ -76,6 +78,9 @@ class Advice(Record, frozen=True):
     def reason(self) -> str:
         found = self.recommended
         smallest = f"the smallest has {percent(min(found.shares))} of the customers"
+        if found.foretells is not None and found.k > 1:
+            figure = f"{score(found.foretells)} on customers held out"
+            return f"more segments foretell the outcome hardly better ({figure}), and {smallest}"
         if self.structure == "natural":
             return (
                 f"the customers form {found.k} groups with real gaps between them, and {smallest}"
@@ -146,6 +151,15 @@ def _merit(found: Quality) -> tuple[float, ...]:
 
 def recommend(by_k: list[Quality], sampled: int | None) -> Advice:
     best = max(by_k, key=_merit)
+    return Advice(best.k, structure(best), by_k, sampled)
+
+
+def recommend_foretelling(by_k: list[Quality], sampled: int | None) -> Advice:
+    """Recommend the smallest usable k that foretells the outcome about as well as any."""
+    usable = [each for each in by_k if each.k in USABLE and min(each.shares) >= SMALLEST_NATURAL]
+    candidates = usable or by_k
+    highest = max(each.foretells or 0 for each in candidates)
+    best = next(each for each in candidates if (each.foretells or 0) >= highest - AS_WELL)
     return Advice(best.k, structure(best), by_k, sampled)
 
 

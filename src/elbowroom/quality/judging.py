@@ -110,7 +110,9 @@ def advise(
 ) -> Advice:
     """Recommend a k. Unless the groups are natural, also try what `transform: auto` would give."""
     advice = recommend(*judge(dataset, encoder, curve.solutions, work))
-    if advice.structure == "natural" or config.standardise.transform in ("auto", "share"):
+    if encoder.guide or advice.structure == "natural":
+        return advice
+    if config.standardise.transform in ("auto", "share"):
         return advice
     shaped = learn(dataset, replace(config.standardise, transform="auto"), work, pinned)
     curve = fitting.search(dataset, shaped, config.settings, config.elbow.k_max, work)

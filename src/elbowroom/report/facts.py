@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from elbowroom.data import scales
 from elbowroom.data.fields import EMPTY, Category
 from elbowroom.describe.records import Next
+from elbowroom.model.records import Estimate
 from elbowroom.pipeline.run import Run
 from elbowroom.report.formats import ValueFormat, money
 
@@ -30,6 +31,7 @@ class Segment:
     stability: float | None
     silhouette: float | None
     next: Next | None
+    outcome: Estimate | None
 
     @property
     def title(self) -> str:
@@ -75,6 +77,7 @@ class Facts:
             stability=evidence.quality.stabilities[cluster],
             silhouette=evidence.quality.silhouettes[cluster],
             next=evidence.outlook.segments[cluster] if evidence.outlook else None,
+            outcome=model.outcomes.means[cluster] if model.outcomes else None,
         )
 
     def money(self, amount: float | None) -> str:
@@ -90,7 +93,7 @@ class Facts:
     def telling(self, most: int) -> list[int]:
         """Give the features that part the segments most, the strongest first."""
         model, spread = self.run.model, dict[int, float]()
-        for j, column in zip(model.encoder.owners, zip(*model.centres, strict=True), strict=True):
+        for j, column in zip(model.encoder.owners, zip(*model.centres, strict=True), strict=False):
             squares = (size * x * x for size, x in zip(model.sizes, column, strict=True))
             spread[j] = spread.get(j, 0.0) + math.fsum(squares)
         return sorted(spread, key=lambda j: -round(spread[j], 3))[:most]

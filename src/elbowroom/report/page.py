@@ -12,7 +12,7 @@ from elbowroom.features.encoder import treatments
 from elbowroom.pipeline.run import Run
 from elbowroom.quality.advice import structure, verdict
 from elbowroom.records import to_plain
-from elbowroom.report import cards, formats, grids, verdicts
+from elbowroom.report import cards, foretelling, formats, grids, verdicts
 from elbowroom.report.facts import Facts
 
 ACROSS = 7  # segments in one table, at the most
@@ -59,6 +59,7 @@ def render(run: Run) -> str:
         cards=cards,
         grids=grids,
         verdicts=verdicts,
+        foretelling=foretelling,
         treatment=treatments(run.model.encoder, run.dataset.fields)[1:],
         parameters=_parameters(run.config),
         version=__version__,

@@ -22,6 +22,9 @@ OWN_COLUMNS = 4  # that a step has beside the model's
 def _scaled(encoder: Encoder, dialect: Dialect) -> str:
     total = f"({joined('+', [f'f{j}' for j in encoder.shared])})" if encoder.shared else ""
     shaped = [x for j, each in enumerate(encoder.features) for x in each.sql(f"f{j}", total)]
+    if guide := encoder.guide:
+        score = joined("+", [effect.sql(f"f{j}") for j, effect in guide.effects.items()])
+        shaped.append(f"least(greatest({score}, {double(guide.caps[0])}), {double(guide.caps[1])})")
     scaler = encoder.scaler
     columns = [
         f"({shaped[column]} - {double(mean)}) / {double(deviation)} AS x{i}"

@@ -14,6 +14,7 @@ from elbowroom.read.names import locate, name_key
 RFM = ["recency", "frequency", "monetary"]
 WITHOUT_AMOUNTS = ["recency", "frequency"]
 TENURE, ORDER_VALUE = "tenure", "average_order_value"
+RECENT, RECENT_DAYS = "recent_monetary", 90
 SHARE = " share"
 
 
@@ -74,6 +75,7 @@ def every(categories: list[str], days: SqlWindow | None) -> dict[str, str]:
     if days:
         first_line = f"min(CASE WHEN seen <= {days.last} THEN seen END)"
         more[TENURE] = f"{days.last} - coalesce({first_line}, {days.last})"
+        more[RECENT] = spent(SqlWindow(f"{days.last} - {RECENT_DAYS - 1}", days.last, days.last))
         more[ORDER_VALUE] = _ratio(spent(days), found["frequency"])
     return more | {"monetary": spent(days)} | found
 

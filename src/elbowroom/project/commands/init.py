@@ -49,6 +49,9 @@ def _configure(data: Data, given: Overrides, project: Project) -> Config:
         print(f"{Path(file.source.name).name}:", proposal, "", sep="\n")
         results = start.start(file.source, config, given, work)
     print(start.described(results, given))
+    if not results.config.data.outcome:
+        example = "next_spend" if results.config.data.lines else "COLUMN"
+        print(f"For segments that foretell an outcome, add -S data.outcome={example}.")
     return results.config
 
 

@@ -1,0 +1,94 @@
+"""The customers whose outcome is known, in an order that the file's has no say in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from msgspec.structs import replace
+
+from elbowroom.arrays import Array
+from elbowroom.config import Data
+from elbowroom.data.dataset import Dataset
+from elbowroom.data.fields import Field
+from elbowroom.data.parts import Part
+from elbowroom.errors import UserError
+from elbowroom.kmeans.block import Block
+from elbowroom.kmeans.sample import draw
+from elbowroom.kmeans.table import Table
+from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.names import name_key
+
+MOST = 30_000  # cases; a sample stands for more
+MOST_CELLS = 2**23
+FOLDS = 5
+FEWEST = 100
+FEWEST_OF_EACH = 20  # of yes and of no
+LINE_COLUMNS = {"next_spend": "spent_next", "came_back": "came_back"}
+
+
+def is_yes_or_no(outcomes: Array) -> bool:
+    return bool(np.isin(outcomes, (0, 1)).all())
+
+
+@dataclass(frozen=True)
+class Cases:
+    fields: list[Field]
+    values: Array  # of the features
+    columns: dict[str, Array]  # the outcomes, and for lines the past spending as `value`
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def only(self, rows: Array) -> "Cases":
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return Cases(self.fields, self.values[rows], columns)
+
+    def folds(self) -> Iterator[Array]:
+        """Say for each fold which cases it holds out."""
+        return (np.arange(len(self)) % FOLDS == fold for fold in range(FOLDS))
+
+
+def column_of(data: Data) -> str:
+    """Name the parts' column that holds the outcome."""
+    return LINE_COLUMNS[str(data.outcome)] if data.lines else "outcome"
+
+
+def teachers(dataset: Dataset) -> Dataset:
+    """Give the customers who have an outcome. For lines, that is as of the held-back day."""
+    if not dataset.held_back:
+        return dataset
+    return replace(dataset, parts=dataset.held_back.parts, held_back=None)
+
+
+def _known(order: list[int], names: list[str], part: Part) -> Block:
+    rows = np.column_stack([part.values()[:, order], *map(part.column, names)])
+    return Block(np.ascontiguousarray(rows[~np.isnan(rows).any(axis=1)]))
+
+
+def gather(dataset: Dataset, work: Workspace) -> Cases:
+    names = ["came_back", "spent_next", "value"] if dataset.held_back else ["outcome"]
+    parts, width = teachers(dataset).parts, len(dataset.fields)
+    order = sorted(range(width), key=lambda j: name_key(dataset.features[j]))
+    rows = np.empty((0, width + len(names)))
+    if any(not np.isnan(part.column(names[0]).astype(float)).all() for part in parts):
+        table = Table.of_blocks(work.spread(parts).through(partial(_known, order, names)))
+        size = min(MOST, MOST_CELLS // width)
+        sample = draw(table, size)
+        copies = np.round(sample.weights * min(1.0, size / table.n)).clip(min=1).astype(int)
+        rows = np.random.RandomState(0).permutation(sample.rows.repeat(copies, axis=0))
+    values = rows[:, :width][:, np.argsort(order)]
+    return Cases(dataset.fields, values, dict(zip(names, rows[:, width:].T, strict=True)))
+
+
+def shortage(outcomes: Array) -> UserError | None:
+    """Give the error for outcomes that are too few to learn from, if they are."""
+    remedy = "Add customers, or remove data.outcome."
+    if len(outcomes) < FEWEST:
+        known = f"data.outcome is known for {len(outcomes)} customers"
+        return UserError(f"{known}, and {FEWEST} are needed. {remedy}")
+    others = len(outcomes) - np.unique(outcomes, return_counts=True)[1].max()
+    if others < FEWEST_OF_EACH:
+        alike = f"data.outcome is the same for all but {others} customers"
+        return UserError(f"{alike}, and {FEWEST_OF_EACH} who differ are needed. {remedy}")
+    return None

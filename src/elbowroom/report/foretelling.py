@@ -1,0 +1,72 @@
+"""What the page says of the outcome."""
+
+import math
+
+from elbowroom.display import number, percent
+from elbowroom.errors import listed
+from elbowroom.features.encoder import guidance
+from elbowroom.model.records import Estimate
+from elbowroom.report.facts import Facts, Segment
+
+REACHED = 0.2  # of the customers, whom a campaign typically reaches
+OF_LINES = {"next_spend": "Spent next", "came_back": "Came back"}
+
+
+def heading(facts: Facts) -> str:
+    data = facts.run.config.data
+    if isinstance(data.outcome, dict):
+        return "; ".join(f"{name}: {' or '.join(own)}" for name, own in data.outcome.items())
+    return OF_LINES[str(data.outcome)] if data.lines else str(data.outcome)
+
+
+def shown(facts: Facts, found: Estimate | None) -> tuple[str, str]:
+    """Give a segment's rate or mean, and its interval."""
+    outcomes = facts.run.model.outcomes
+    if not (found and outcomes):
+        return "–", "too few are known"
+    write = facts.money if facts.run.config.data.lines else number
+    value, low, high = map(
+        percent if outcomes.is_rate else write, (found.value, found.low, found.high)
+    )
+    return value, f"{low} to {high}"
+
+
+def ranked(facts: Facts) -> list[Segment]:
+    """List the segments with the highest outcome first, or by number if there is none."""
+    return sorted(facts.segments, key=lambda s: -s.outcome.value if s.outcome else math.inf)
+
+
+def _reach(facts: Facts) -> list[str]:
+    """Say what the top segments reach, taking as many as make about a fifth of the customers."""
+    outcomes = facts.run.model.outcomes
+    known = [
+        (s, outcomes.known[s.cluster], s.outcome.value)
+        for s in ranked(facts)
+        if outcomes and s.outcome
+    ]
+    totals = [count * mean for _, count, mean in known]
+    if len(known) < 2 or min(totals) < 0 or not any(totals):
+        return []
+    counts = [count for _, count, _ in known]
+    top = min(range(1, len(known)), key=lambda n: abs(sum(counts[:n]) / sum(counts) - REACHED))
+    segments = listed([str(segment.number) for segment, _, _ in known[:top]])
+    return [
+        f"Acting on segment{'s' if top > 1 else ''} {segments} reaches "
+        f"{sum(counts[:top]) / sum(counts):.0%} of the customers and "
+        f"{math.fsum(totals[:top]) / math.fsum(totals):.0%} of the outcome ({heading(facts)})."
+    ]
+
+
+def lead(facts: Facts) -> list[str]:
+    model = facts.run.model
+    if not model.encoder.foretells:
+        return guidance(model.encoder)[:1]
+    return _reach(facts)
+
+
+def evidence(facts: Facts) -> list[str]:
+    run = facts.run
+    said = run.evidence.usefulness.sentences(bool(run.config.data.lines), run.model.k)
+    return [
+        sentence for sentence in guidance(run.model.encoder) if sentence not in lead(facts)
+    ] + said
