@@ -53,7 +53,8 @@ def of_table(table, outcome, split):
 
     given = {"outcome": outcome, "missing": "median"}
     guided, seconds = timed(table.loc[train], **given)
-    plain, plain_seconds = timed(table.loc[train], guide=False, **given)
+    plain, _ = timed(table.loc[train], guide=False, **given)
+    _, plain_seconds = timed(table.loc[train].drop(columns=column), missing="median")
     x = as_numbers(table[guided.params["data"]["features"]])
     peers = {
         "tree": DecisionTreeClassifier(max_leaf_nodes=K, random_state=0),

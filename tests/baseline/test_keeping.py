@@ -136,6 +136,16 @@ def test_a_month_is_a_file_a_run_and_a_pin(repository):
         assert listed.is_monotonic_decreasing
         assert f"while {len(gained)} rose as steeply and gained {gained.sum():,.0f}" in said
 
+    outlook = pd.read_csv(paths.outlook)
+    then = model.place(naive.rfm(lines, outlook.as_of[0], 180))
+    assert outlook.customers.tolist() == then.value_counts().sort_index().tolist()
+
+    add([10])
+    assert "no lines from 2026-09-01 to 2026-09-30" in repository.shell("dvc", "repro", "load")
+    lines.loc[lines.Date.dt.month > 7, "Amount"] *= 100
+    add([8, 9, 10])
+    assert "a typical buyer spent" in repository.shell("dvc", "repro", "fit", ok=False)
+
 
 def test_values_under_two_definitions_are_not_compared(repository):
     repository.use(wholesale(ids=True), id="Customer", value=FEATURES).set(elbow={"k_max": 1})

@@ -110,3 +110,24 @@ def test_json_gives_what_csv_does(project, lines):
 def test_what_cannot_be_read_says_why(project, name, content, message):
     with pytest.raises(UserError, match=message):
         project.load(content, name, **READ)
+
+
+def test_what_describes_the_export_does_not_tell_lines_apart(project, folder, lines):
+    for day, part in ("2026-07-01", lines[:500]), ("2026-11-01", lines[300:]):
+        part.reset_index(drop=True).assign(Exported=day).to_csv(folder / f"{day}.csv")
+    (folder / "nothing sold.csv").touch()
+    assert loaded(project) == spent(lines)
+
+
+def test_each_file_may_end_in_its_own_total(project, folder, lines):
+    lines[:300].to_csv(folder / "1.csv", index=False)
+    total = pd.DataFrame({"No": ["Total"], "Price": [lines.Price[300:].sum().round(2)]})
+    pd.concat([lines[300:], total]).to_csv(folder / "2.csv", index=False)
+    assert loaded(project) == spent(lines) and project.left_out == {"total": 1}
+
+
+def test_init_refuses_a_column_that_was_renamed(project, folder, lines):
+    lines[:300].to_csv(folder / "1.csv", index=False)
+    lines[300:].rename(columns={"Price": "Total"}).to_csv(folder / "2.csv", index=False)
+    with pytest.raises(UserError, match="2.csv has no column 'Price'"):
+        project.adopt(folder)

@@ -9,13 +9,15 @@ from msgspec.structs import replace
 from elbowroom.api import tables
 from elbowroom.api.result import Result
 from elbowroom.config import Config, Data
-from elbowroom.data.dataset import Dataset
 from elbowroom.data.reconciliation import Reason
 from elbowroom.errors import UserError
+from elbowroom.features.encoder import guidance
 from elbowroom.infer.proposal import OpenQuestion, Proposal
+from elbowroom.notices import warning
 from elbowroom.overrides import LINES, Overrides
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline import start, steps
+from elbowroom.pipeline.run import Results
 from elbowroom.project import baseline
 from elbowroom.project.paths import Project
 from elbowroom.project.stages import Saved
@@ -35,9 +37,12 @@ def _settled(file: start.NewFile, given: Overrides, work: Workspace) -> tuple[Co
         raise UserError(f"{text}\nAdd one of these to the call.") from None
 
 
-def _warn(proposal: Proposal, dataset: Dataset, given: Overrides) -> None:
+def _warn(proposal: Proposal, results: Results, given: Overrides) -> None:
     """A quiet run still warns, above all where much of the money is left out."""
+    dataset = results.dataset
     notices = [*proposal.notices, *dataset.notices]
+    if not results.encoder.foretells:
+        notices.append(warning(guidance(results.encoder)[0], "Try other features."))
     if f"{LINES}.skip" not in given:
         notices += dataset.reconciliation.losses(Reason.SKIPPED)
     for notice in notices:
@@ -73,7 +78,7 @@ def segment(table: Any, *, quiet: bool = False, **given: Any) -> Result:
             print(proposal)
         results = start.start(file.source, config, overrides, work)
         if quiet:
-            _warn(proposal, results.dataset, overrides)
+            _warn(proposal, results, overrides)
         else:
             print("", start.described(results, overrides), sep="\n")
         results.digest = input_digest(kept) if isinstance(kept, Path) else None

@@ -63,7 +63,8 @@ class AtRisk(Record, frozen=True):
         if self.days:
             when = f"In the last {counted(self.days, 'day')}, against as many before"
         return (
-            f"{when}, {counted(self.customers, 'customer')} fell by a quarter or more and lost "
+            f"{when}, {counted(self.customers, 'customer')} stopped buying or fell by a quarter or "
+            "more, and lost "
             f"{money(self.value_lost)}, while {self.gaining:,} rose as steeply and gained "
             f"{money(self.value_gained)}."
         )

@@ -10,7 +10,8 @@ from elbowroom.data.database import Connection
 
 LOST = 0.25  # of a customer's value, from which they are at risk
 LISTED = 10
-AT_RISK = f"""SELECT *, value_before - coalesce(value_after, 0) AS value_lost FROM spending
+AT_RISK = f"""SELECT *, round(value_before - coalesce(value_after, 0), 6) AS value_lost
+    FROM spending
     WHERE value_before > 0 AND coalesce(value_after, 0) <= {1 - LOST} * value_before
     ORDER BY value_lost DESC, id"""
 GAINING = f"""SELECT value_after - coalesce(value_before, 0) AS value_gained FROM spending

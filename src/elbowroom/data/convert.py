@@ -96,6 +96,10 @@ class Converter:
             name: DateColumn(source, self.indices[name], data, trained.get(name, Notation()).order)
             for name in dated
         }
+        self.about_the_export = set[int]()
+        if source.may_overlap:
+            found = overlap.about_the_export(source, bool(data.lines and data.lines.date))
+            self.about_the_export = found - set(self.indices.values())
         self.zones = {name: column.zone for name, column in self.dates.items()}
 
     @property
@@ -255,6 +259,7 @@ class Converter:
         lines = self.data.lines or Lines()
         figures = [field.name for field in self.plan.numbers if not field.has_levels]
         apart = {self.indices[n] for n in [*figures, *lines.skip, lines.date, self.data.id] if n}
+        apart |= self.about_the_export
         return overlap.fingerprints(
             [*values, *(cells for cells in (ids, day) if cells is not None)],
             [batch.text(j) for j in range(self.source.own_columns) if j not in apart],

@@ -1,6 +1,7 @@
 """Judging the rows of all parts together, and listing those that are left out."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -36,15 +37,24 @@ def _once_across_files(converted: list[Converted], found: list[Array]) -> list[A
     ]
 
 
-def reasons(converted: list[Converted], typed: bool, lines: bool) -> list[Array]:
-    """Say for each part why each row is left out. A bad cell in a row that stays is an error."""
+def _of_one_file(converted: list[Converted], lines: bool) -> list[Array]:
+    """Give the parts' reasons with the rows that sum up others."""
     found = [item.reasons for item in converted]
     marked = np.concatenate([item.marked for item in converted])
     # Prices repeat, so among lines a sum alone proves nothing.
-    if not typed and not np.isnan(converted[0].peaks).all() and (marked.any() or not lines):
-        summaries = layout.summaries(_probed(converted), marked, need_marks=lines)
-        by_part = np.split(summaries, np.cumsum([len(own) for own in found[:-1]]))
-        found = [np.where(new, new, own) for own, new in zip(found, by_part, strict=True)]
+    if np.isnan(converted[0].peaks).all() or (lines and not marked.any()):
+        return found
+    summaries = layout.summaries(_probed(converted), marked, need_marks=lines)
+    by_part = np.split(summaries, np.cumsum([len(own) for own in found[:-1]]))
+    return [np.where(new, new, own) for own, new in zip(found, by_part, strict=True)]
+
+
+def reasons(converted: list[Converted], typed: bool, lines: bool) -> list[Array]:
+    """Say for each part why each row is left out. A bad cell in a row that stays is an error."""
+    found = [item.reasons for item in converted]
+    if not typed:
+        files = groupby(converted, lambda item: item.part.file)
+        found = [why for _, parts in files for why in _of_one_file(list(parts), lines)]
     for item, why in zip(converted, found, strict=True):
         for at in sorted(item.complaints):
             if why[at] == Reason.UNREADABLE:

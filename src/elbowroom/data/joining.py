@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from elbowroom.config import Data, Join
 from elbowroom.data import totals
-from elbowroom.errors import BadCell, UserError, quoted
+from elbowroom.errors import BadCell, EmptyCell, UserError, quoted
 from elbowroom.read import open_source
 from elbowroom.read.cells import as_levels, mask
 from elbowroom.read.names import locate, name_key
@@ -146,6 +146,10 @@ def naming_side_tables(source: Source) -> Iterator[None]:
                 error.problem += (
                     f" The cell comes from {side.path}: look there for this row's {key}."
                 )
+        if source.may_overlap and not isinstance(error, EmptyCell):
+            error.problem += (
+                " All files of a folder must share a decimal mark and an order of dates."
+            )
         raise
 
 

@@ -1,5 +1,6 @@
 """Rows that stand in several files. Exports overlap, and get downloaded twice."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -8,12 +9,29 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.arrays import Array
+from elbowroom.read.source import Source
+
+DATE = r"\d+[-/. ]\w+[-/. ]\d+"
 
 # A spreadsheet saves 2.50 as 2.5, and 09:05:00 as 9:05.
 TEXT = """CASE WHEN contains({0}, '.') THEN rtrim(rtrim({0}, '0'), '.')
     ELSE coalesce({0}, '') END"""
 CLOCK = """CASE WHEN contains({0}, ':') THEN ltrim(substr({0}, strpos({0}, ':') - 2, 5), ' T0:')
     ELSE '' END"""
+
+
+def about_the_export(source: Source, are_dated: bool) -> set[int]:
+    """Find the columns that number a file's rows or, beside a line's own date, date the export."""
+    found, head = set[int](), source.head
+    if not head or len(head.rows) == 1:
+        return found
+    for index in range(source.own_columns):
+        cells = head.text(index).to_pylist()
+        counts = any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
+        is_stamp = len(set(cells)) == 1 and re.search(DATE, cells[0] or "")
+        if counts or (are_dated and is_stamp):
+            found.add(index)
+    return found
 
 
 def fingerprints(values: list[Any], texts: list[pa.Array], dates: list[pa.Array]) -> Array:

@@ -49,7 +49,7 @@ def estimate(values: Array, is_rate: bool) -> Estimate | None:
 
 @dataclass(frozen=True)
 class Followed:
-    """The earlier customers, in segments that were fitted to the earlier lines alone."""
+    """The earlier customers, in pinned or guided segments, or else in a fit to their own lines."""
 
     earlier: Dataset
     clusters: Array
@@ -59,10 +59,12 @@ class Followed:
         return np.concatenate([part.column(name) for part in self.earlier.parts])
 
 
-def follow(dataset: Dataset, model: Model, config: Config, work: Workspace) -> Followed:
+def follow(
+    dataset: Dataset, model: Model, config: Config, work: Workspace, kept: bool = False
+) -> Followed:
     assert dataset.held_back
     earlier = replace(dataset, parts=dataset.held_back.parts, held_back=None)
-    if model.encoder.guide:  # the segments were made for these very outcomes
+    if kept or model.encoder.guide:  # a fresh, plain fit would give other segments
         placed = [assign(part.values(), model.encoder, model.centres) for part in earlier.parts]
         same = {cluster: cluster for cluster in range(model.k)}
         return Followed(earlier, np.concatenate([each.labels for each in placed]), same)
@@ -84,12 +86,14 @@ def follow(dataset: Dataset, model: Model, config: Config, work: Workspace) -> F
     return Followed(earlier, np.concatenate(clusters), match([shared], ALIKE))
 
 
-def follow_up(dataset: Dataset, model: Model, config: Config, work: Workspace) -> Outlook | None:
+def follow_up(
+    dataset: Dataset, model: Model, kept: bool, config: Config, work: Workspace
+) -> Outlook | None:
     last, held = dataset.learned.last_day, dataset.held_back
     if not (held and last) or sum(part.rows for part in held.parts) < FEWEST:
         return None
     try:
-        followed = follow(dataset, model, config, work)
+        followed = follow(dataset, model, config, work, kept)
     except UserError:  # too few customers by then, or values that the transform refuses
         return None
     came_back, spent = followed.column("came_back"), followed.column("spent_next")

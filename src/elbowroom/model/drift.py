@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from elbowroom.arrays import Array
+from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Category, Field, Number
 from elbowroom.display import number, percent
 from elbowroom.errors import quoted
@@ -22,6 +23,7 @@ SAMPLE = 10_000
 STEPS = 64  # quantiles kept for each feature
 LARGE = 1.2  # ratio of medians
 OTHER_UNIT = 8  # ratio of medians that no business reaches between two runs, but cents do
+FEWEST_BUYERS = 10
 LARGE_SHARE = 0.15  # of the customers, or of the ranks
 FALSE_ALARMS = 0.007
 RESHAPED_ALARMS = 0.001
@@ -136,6 +138,20 @@ def _reshaped(
     else:
         which = f"values up to {number(where)}"
     return f"the share of {which} has changed by {100 * moved:.0f} points"
+
+
+def recent_unit(dataset: Dataset) -> list[str]:
+    """Say if the newest lines are in another unit, which few customers' totals may show yet."""
+    if not dataset.recent_days:
+        return []
+    before, after = (own[own > 0] for own in dataset.columns(["spent_before", "spent_after"]))
+    if min(len(before), len(after)) < FEWEST_BUYERS:
+        return []
+    ratio = float(np.median(after) / np.median(before))
+    if 1 / OTHER_UNIT < ratio < OTHER_UNIT:
+        return []
+    when = f"In the last {dataset.recent_days} days"
+    return [f"{when} a typical buyer spent {ratio:.3g} times as much as before."]
 
 
 def findings(

@@ -97,7 +97,8 @@ def _keep(
 ) -> tuple[Model, Fit]:
     old, data = baseline.model, config.data
     drifted = drift_of(old, dataset, work)
-    if units := [finding.text for finding in drifted if finding.is_other_unit]:
+    units = [finding.text for finding in drifted if finding.is_other_unit]
+    if units := drift.recent_unit(dataset) + units:
         raise UserError(
             f"{dataset.source} seems to be in other units than at the pin. {units[0]}\n"
             "Correct the file. If the change is real, set `refresh: refit` in params.yaml."

@@ -11,7 +11,7 @@ from elbowroom.features.encoder import guidance, treatments
 from elbowroom.infer import propose
 from elbowroom.infer.proposal import OpenQuestion, Proposal, Question
 from elbowroom.infer.survey import Survey, survey
-from elbowroom.notices import note
+from elbowroom.notices import warning
 from elbowroom.overrides import Overrides
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline import steps
@@ -124,7 +124,9 @@ def _leave_out_giveaways(results: Results) -> None:
     gone = {data.features[j] for j in results.encoder.giveaways}
     features, value = ([n for n in names if n not in gone] for names in (data.features, data.value))
     _load_again(results, replace(data, features=features, value=value))
-    results.dataset.notices.extend(map(note, said))
+    results.dataset.notices.extend(
+        warning(text, "Customers to be scored would lack that.") for text in said
+    )
     steps.standardise.run(results)
 
 

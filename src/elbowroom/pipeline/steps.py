@@ -190,7 +190,7 @@ def evaluate(
     if dataset.held_back:
         from elbowroom.describe.outlook import follow_up
 
-        outlook = follow_up(dataset, model, config, work)
+        outlook = follow_up(dataset, model, fit.kept, config, work)
     return Evidence(
         quality, *profiles.describe(dataset, labels, model.k, work), outlook, usefulness
     )

@@ -178,6 +178,7 @@ def remedy(advice: Advice, ours: Quality) -> Notice | None:
     if advice.shaped and grade(advice.shaped) > grade(other):
         other, setting = advice.shaped, "-S standardise.transform=auto "
     finer = structure(other) == structure(ours) == "natural" and other.k > ours.k
-    if not (is_better(other, ours) or finer):
+    is_a_refit = other.k == ours.k and not setting  # of pinned borders, which has its own notice
+    if is_a_refit or not (is_better(other, ours) or finer):
         return None
     return note(f"A better setting gives {_gain(other)}:", f"dvc exp run {setting}-S k={other.k}")

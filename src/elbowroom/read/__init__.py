@@ -78,6 +78,7 @@ def _open_folder(path: Path, data: Data, wanted: list[str], scratch: Path) -> "S
         members += (
             unpacked(file, _is_export, room()) if is_archive else [Member(file, file.as_posix())]
         )
+    members = [member for member in members if member.path.stat().st_size]  # a month without sales
     if not members:
         raise UserError(
             f"{path} holds no CSV, Excel or JSON file. Name a file, or a folder of them."

@@ -88,20 +88,20 @@ class Folder(Source):
         self.may_overlap = len(sheets) > 1
 
     def _refuse_strangers(self, wanted: list[str]) -> None:
-        """Refuse a file that lacks a wanted column of another, or most of the widest's."""
-        widest = max(self.indices, key=len)
+        """Refuse a file that lacks a wanted column of the others.
+
+        While none is wanted yet, refuse one that has other columns in the place of theirs.
+        """
+        widest = max(self.sheets, key=lambda sheet: len(sheet.columns))
+        known = set(map(name_key, widest.columns))
+        found = [n for n in wanted if any(name_key(n) in own for own in self.indices)]
         for sheet, own in zip(self.sheets, self.indices, strict=True):
-            lacking = [n for n in wanted if name_key(n) not in own and self._has(name_key(n))]
-            if not (lacking or wanted) and len(own.keys() & widest) <= len(widest) / 2:
-                lacking = [key for key in widest if key not in own]
-            if lacking:
+            needed = widest.columns if not wanted and own.keys() - known else found
+            if lacking := [name for name in needed if name_key(name) not in own]:
                 raise UserError(
                     f"{sheet.name} has no column {quoted(lacking[0])}, which other files in "
                     f"{self.name} have. Rename the column, or move the file elsewhere."
                 )
-
-    def _has(self, key: str) -> bool:
-        return any(key in own for own in self.indices)
 
     def pieces(self, wanted: list[int]) -> Iterable[Piece]:
         before = 0

@@ -87,7 +87,8 @@ def change(facts: Facts) -> list[str]:
             said.append(moved.at_risk.sentence(facts.money))
     if changes.refitted_for:
         said.append("The borders between the segments were drawn anew.")
-    said += changes.fates(earlier_names(facts).__getitem__, lambda n: facts.by_number[n].title)
+    names = earlier_names(facts)
+    said += changes.fates(lambda n: f"“{names[n]}”", lambda n: f"“{facts.by_number[n].title}”")
     if changes.notices:
         said.append("The two runs measure value differently, so their amounts are not comparable.")
     if changes.refit_due:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Literal
 
 from elbowroom.config import Lines
@@ -16,6 +17,7 @@ Every = Literal["month", "quarter"]
 HORIZONS = (365, 180, 90, 30)  # days, for what customers did next
 HISTORY = 3  # times a horizon, that the lines must cover
 QUIET_DAYS = 7  # before `until`, on which a shop may simply have sold nothing
+MISSING_DAYS, MISSING_GAPS = 25, 10  # a gap is suspect from these days, and times the usual gap
 ALIKE = 1.1  # the largest ratio between periods of one length
 
 
@@ -46,6 +48,20 @@ def _last_day(job: Load, lines: Lines, span: Period) -> tuple[int, str]:
     return max(span.last, (job.known and job.known.last_day) or span.last), setting
 
 
+def _gaps(job: Load, days: list[int]) -> list[Notice]:
+    """Name each stretch since the pin that is far too long without lines, as a missing file is."""
+    since, days = job.request.since, sorted(set(days))
+    if since is None or not days:
+        return []
+    longest = max(MISSING_DAYS, MISSING_GAPS * (days[-1] - days[0]) / len(days))
+    remedy = "Add the missing export, or the customers will seem to have bought less."
+    return [
+        warning(f"{job.source} has no lines from {Window(before + 1, after - 1)}.", remedy)
+        for before, after in pairwise(days)
+        if after > since and after - before > longest
+    ]
+
+
 def of(job: Load, lines: Lines, span: Period, days: list[int]) -> tuple[Window, list[Notice]]:
     """Find the window, from the `days` that have a line that counts."""
     last, setting = _last_day(job, lines, span)
@@ -64,6 +80,7 @@ def of(job: Load, lines: Lines, span: Period, days: list[int]) -> tuple[Window, 
     if (lines.days if job.request.as_of else lines.until) and last > span.last + QUIET_DAYS:
         remedy = f"Export the later lines, or set {setting} to {date_of(span.last)}."
         notices.append(warning(f"{has}, but the period runs to {date_of(last)}.", remedy))
+    notices += _gaps(job, [day for day in days if day <= last])
     return window, notices + other_length(window.days, job.known.days if job.known else None)
 
 
