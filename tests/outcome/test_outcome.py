@@ -130,6 +130,37 @@ def test_columns_that_give_the_outcome_away_are_left_out_and_named(guided, capsy
     assert found.assignments.equals(guided.assignments)
 
 
+def test_a_reason_that_most_leavers_have_gives_it_away():
+    table, rng = churners(), np.random.default_rng(0)
+    reasons = pd.Series("Price", table.index).where((table.Churn == "Yes") & (rng.random(1500) < 0.7))
+    with pytest.warns(UserWarning, match="giving the outcome away: 'Reason'"):
+        elbowroom.segment(table.assign(Reason=reasons), outcome="Churn", **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "outcome", "message"),
+    [
+        ({"Yes": 2, "No": 1}, "Churn", "holds only 1 and 2"),
+        ({"Yes": 1}, "Churn", "an empty one is unknown"),
+        ({"Yes": "Gone", "No": "Here"}, {"Churn": ["Gone", "Lfet"]}, "no row has 'Lfet'"),
+    ],
+)
+def test_an_unclear_outcome_is_refused(spelling, outcome, message):
+    table = churners()
+    with pytest.raises(UserError, match=message):
+        elbowroom.segment(table.assign(Churn=table.Churn.map(spelling)), outcome=outcome, **QUICK)
+
+
+def test_after_a_pin_old_or_chance_outcomes_are_called_so(repository):
+    table = churners()
+    repository.use(table, id="Customer", features=["Plan", "Age"], describe=[], outcome="Churn")
+    repository.set(k=3, n_init=1, elbow={"k_max": 1}).shell("bash", "-euc", "dvc repro fit; elbowroom pin")
+    repository.use(table.assign(Churn=None)).run(*ALL)
+    assert "outcomes are those at the pin" in paths.report.read_text("utf-8")
+    repository.use(table.assign(Churn=table.Churn[::-1].to_numpy())).run(*ALL)
+    assert "do not differ in the outcome beyond chance" in paths.report.read_text("utf-8")
+
+
 def test_chance_is_called_chance():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(600, 40))).add_prefix("x")

@@ -49,6 +49,7 @@ class Converted:
     notations: dict[str, Notation]
     letters: set[str]  # of the ids, that Unicode can write in two ways
     fingerprints: Array | None  # of the rows, where files may overlap
+    outcome_levels: set[tuple[str, str]]  # those of data.outcome that occur, with their columns
 
 
 def _first_rounded(ids: pa.Array) -> int | None:
@@ -166,13 +167,25 @@ class Converter:
             return np.asarray(found.to_numpy(zero_copy_only=False))
         if not field.adds_up:
             at = first(pc.equal(cells.indices, answers.index(None))) or 0
-            problem = "is neither a yes, a no nor a number. Name the levels that count as yes"
+            problem = (
+                "is neither a yes, a no nor a number. Empty the cells whose outcome is unknown. "
+                "Name the levels that count as yes"
+            )
             example = f"data.outcome: {{{field.name}: [LEVEL]}}"
             raise batch.error(at, field.name, f"{quoted(cells[at].as_py())} {problem}: {example}.")
         parsed = self.number_columns.read(batch, index)
         if parsed.wrong is not None and (wrong := first(parsed.wrong)) is not None:
             raise self.number_columns.complaint(batch, index, wrong)
         return parsed.values
+
+    def _outcome_levels(self, batch: Batch) -> set[tuple[str, str]]:
+        named = self.data.outcome if isinstance(self.data.outcome, dict) else {}
+        return {
+            (name, level)
+            for name, levels in named.items()
+            for level in levels
+            if self._having(batch, {name: [level]}).true_count
+        }
 
     def _line_columns(self, batch: Batch, lines: Lines) -> dict[str, pa.Array]:
         named = {"category": lines.category, "invoice": lines.invoice}
@@ -317,6 +330,7 @@ class Converter:
             notations=self._notations(),
             letters=set() if ids is None else accented_letters(ids),
             fingerprints=fingerprints,
+            outcome_levels=self._outcome_levels(batch),
         )
 
     def convert(self, piece: Piece) -> list[Converted]:

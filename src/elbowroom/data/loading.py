@@ -21,7 +21,7 @@ from elbowroom.data.lines.snapshots import Snapshot, snapshots
 from elbowroom.data.lines.window import Every
 from elbowroom.data.plan import Load, asked, plan
 from elbowroom.data.reconciliation import Reason
-from elbowroom.errors import UserError, counted
+from elbowroom.errors import UserError, counted, quoted
 from elbowroom.notices import Notice, note, warning
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
@@ -71,12 +71,22 @@ def _unmatched(converted: list[Converted], reasons: list[Array]) -> list[Notice]
     ]
 
 
+def _refuse_absent_levels(source: str, outcome: dict[str, list[str]], converted: list[Converted]) -> None:
+    seen = set().union(*(item.outcome_levels for item in converted))
+    for name, levels in outcome.items():
+        if absent := [level for level in levels if (name, level) not in seen]:
+            where = f"{source}: no row has {quoted(absent[0])} in column {quoted(name)}"
+            raise UserError(f"{where}. Spell it in data.outcome as the file does.")
+
+
 def _read(source: Source, job: Load) -> tuple[list[Converted], list[Array], str | None]:
     """Give the parts, why each of their rows is left out, and the currency."""
     data = job.data
     converted = _convert(source, Converter(source, job), job.work)
     if not converted:
         raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
+    if isinstance(data.outcome, dict) and not job.known:
+        _refuse_absent_levels(source.name, data.outcome, converted)
     reasons = exclusions.reasons(converted, source.typed, bool(data.lines))
     currency = units.one_currency([seen for item in converted for seen in item.units], data)
     units.refuse_another(source.name, currency, job.known.currency if job.known else None)

@@ -122,6 +122,8 @@ def _of_number(
     is_debit = all((means[j] or 0) <= 0 for means in figures.means) and overall < 0
     sides = _sides(field, is_share, number.caps == (0, 1), is_debit)
     is_near = number.transform == "log" and field.unit in ("money", "visits") and not far_in_ratio
+    if sum(means[j] == mean for means in figures.means) > 1:  # then neither is the more extreme
+        sides = sides[1], sides[1], sides[2], sides[3], sides[3]
     if is_share or ((mean - overall) * position > 0 and not is_near):
         return _trait((j,), position, sides)
     # Above the usual customer, but near or below a mean that the largest have raised.

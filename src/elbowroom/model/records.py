@@ -46,6 +46,7 @@ class Outcomes(Record, frozen=True):
     is_rate: bool
     known: list[int]
     means: list[Estimate | None]  # None for too few customers
+    from_pin: bool = False  # today's file has none
 
 
 class Unusual(Record, frozen=True):

@@ -82,12 +82,19 @@ def gather(dataset: Dataset, work: Workspace) -> Cases:
 
 
 def shortage(outcomes: Array) -> UserError | None:
-    """Give the error for outcomes that are too few to learn from, if they are."""
+    """Give the error for outcomes that are too few or too unclear to learn from."""
     remedy = "Add customers, or remove data.outcome."
     if len(outcomes) < FEWEST:
         known = f"data.outcome is known for {len(outcomes)} customers"
         return UserError(f"{known}, and {FEWEST} are needed. {remedy}")
-    others = len(outcomes) - np.unique(outcomes, return_counts=True)[1].max()
+    distinct, counts = np.unique(outcomes, return_counts=True)
+    others = len(outcomes) - counts.max()
+    if not others:
+        alike = "data.outcome is the same for all whose cell is filled, and an empty one is unknown"
+        return UserError(f"{alike}. Write a no for those who lack the outcome.")
+    if len(distinct) == 2 and distinct.all():
+        codes = f"data.outcome holds only {distinct[0]:g} and {distinct[1]:g}"
+        return UserError(f"{codes}. Name the one that is a yes: {{COLUMN: [{distinct[1]:g}]}}.")
     if others < FEWEST_OF_EACH:
         alike = f"data.outcome is the same for all but {others} customers"
         return UserError(f"{alike}, and {FEWEST_OF_EACH} who differ are needed. {remedy}")

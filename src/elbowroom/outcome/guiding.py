@@ -17,6 +17,7 @@ BINS = 32
 MOST_FEATURES = 60  # in the score; the equations grow with the cube of their number
 # The share of the variance from which one feature alone is taken to be the outcome in disguise.
 GIVES_AWAY_YES_OR_NO, GIVES_AWAY_NUMBER = 0.85, 0.97
+FEWEST_CERTAIN = 10  # cases in a bin
 OUTCOME_CAPS = [0.005, 0.995]
 SCORE_CAPS = [0.02, 0.98]
 SCORE_WEIGHT = 2.0  # its deviation, against that of all the features together
@@ -38,12 +39,23 @@ def _capped(outcomes: Array) -> Array:
     return outcomes if is_yes_or_no(outcomes) or low == high else outcomes.clip(low, high)
 
 
+def _bins(values: Array) -> Array:
+    """Give each value's bin. One that many share, such as a filled blank, has a bin of its own."""
+    edges = np.unique(ridge.quantiles(values, np.linspace(0, 1, BINS + 1)))
+    bins: Array = edges.searchsorted(values) + edges.searchsorted(values, "right")
+    return bins
+
+
+def _is_certain(values: Array, outcomes: Array) -> bool:
+    """Say whether most of the rarer answer stand in bins that hold no other."""
+    rarer, bins = (outcomes if _mean(outcomes) <= 1 / 2 else 1 - outcomes), _bins(values)
+    counts, hits = np.bincount(bins), np.bincount(bins, rarer)
+    return bool(hits[(hits == counts) & (counts >= FEWEST_CERTAIN)].sum() > hits.sum() / 2)
+
+
 def _explained(values: Array, outcomes: Array) -> float:
     """Give the share of the variance that bins of one feature explain, less what chance would."""
-    edges = np.unique(ridge.quantiles(values, np.linspace(0, 1, BINS + 1)))
-    # A value that many share, such as a filled blank, gets a bin of its own.
-    bins = edges.searchsorted(values) + edges.searchsorted(values, "right")
-    centred = outcomes - _mean(outcomes)
+    bins, centred = _bins(values), outcomes - _mean(outcomes)
     counts, sums = np.bincount(bins), np.bincount(bins, centred)
     between = math.fsum(np.square(sums[counts > 0]) / counts[counts > 0])
     whole = math.fsum(np.square(centred).tolist()) or 1.0
@@ -54,8 +66,13 @@ def _explained(values: Array, outcomes: Array) -> float:
 def giveaways(encoder: Encoder, cases: Cases, column: str) -> list[int]:
     """List the features that all but are the outcome, such as a reason for leaving."""
     outcomes = _capped(cases.columns[column])
-    limit = GIVES_AWAY_YES_OR_NO if is_yes_or_no(outcomes) else GIVES_AWAY_NUMBER
-    return [j for j in encoder.used if _explained(cases.values[:, j], outcomes) >= limit]
+
+    def gives_away(values: Array) -> bool:
+        if not is_yes_or_no(outcomes):
+            return _explained(values, outcomes) >= GIVES_AWAY_NUMBER
+        return _explained(values, outcomes) >= GIVES_AWAY_YES_OR_NO or _is_certain(values, outcomes)
+
+    return [j for j in encoder.used if gives_away(cases.values[:, j])]
 
 
 def effects(encoder: Encoder, cases: Cases, column: str) -> dict[int, Effect]:

@@ -98,6 +98,8 @@ class Trial:
             return foretold(cases, ours, column), foretold(cases, theirs, column)
 
         if "outcome" not in cases.columns:
+            if not cases.columns["value"].any():  # lines without amounts
+                return Usefulness(both("came_back")[0])
             return Usefulness(*both("came_back"), *both("spent_next"))
         if is_yes_or_no(cases.columns["outcome"]):
             return Usefulness(*both("outcome"))

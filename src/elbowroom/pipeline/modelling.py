@@ -141,5 +141,7 @@ def fit(
         model, found = _refit(dataset, encoder, curve, baseline, labels, config, work)
     if rates := outcomes.by_segment(dataset, model.encoder, found.best.centres, config):
         # A file whose outcomes are not known yet leaves the pinned ones.
-        model = replace(model, outcomes=rates) if any(rates.means) else model
+        if model.outcomes and not any(rates.means):
+            rates = replace(model.outcomes, from_pin=True)
+        model = replace(model, outcomes=rates)
     return sealed(model), found

@@ -36,6 +36,8 @@ def standardise(results: Results, project: Project) -> None:
     # `fit` would refuse too, but only after `elbow` has overwritten its metrics.
     results.encoder.require_rows(results.dataset, results.config.k)
     encoder = results.encoder
+    if results.baseline:
+        print("For a fresh fit:")
     print(*guidance(encoder), *treatments(encoder, results.dataset.fields), sep="\n")
 
 
@@ -115,6 +117,8 @@ def summarise(results: Results, project: Project) -> None:
 
     # A CI log is read by all who can read git, and a segment of one is a customer's row.
     print(_segments_shown(*(for_git if environment.is_ci() else exact)))
+    if model.outcomes and model.outcomes.from_pin:
+        print("The outcomes are those at the pin, since this file has none.")
     if summary.figures.set_aside:
         aside = counted(summary.figures.set_aside, "customer")
         print(f"Set aside from the fit, but assigned and marked: {aside}.")

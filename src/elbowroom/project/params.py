@@ -78,13 +78,20 @@ def write(path: Path, config: Config, commented: str) -> None:
     write_text(path, as_text(yaml, document))
 
 
+def _comment(section: Any, key: str) -> str | None:
+    tokens = section.ca.items.get(key)
+    return (tokens[2].value.strip() or None) if tokens else None
+
+
 def add_new_keys(path: Path, commented: str) -> None:
     """Add missing keys with their defaults: `dvc exp run -S` sets only keys that exist."""
     yaml, defaults = editor(), to_plain(Config())
     document, template = yaml.load(path), yaml.load(commented)
     for name, section in template.items():
+        if name not in document and not isinstance(section, dict):
+            document.insert(0, name, section, _comment(template, name))
         for key in section if isinstance(section, dict) and name in document else []:
             if key not in document[name]:
-                own, comment = document[name], section.ca.items[key][2].value.strip()
+                own, comment = document[name], _comment(section, key)
                 own.insert(len(own) - 1, key, _inline(defaults[name][key]), comment)
     write_text(path, as_text(yaml, document))

@@ -79,7 +79,7 @@ class Advice(Record, frozen=True):
         found = self.recommended
         smallest = f"the smallest has {percent(min(found.shares))} of the customers"
         if found.foretells is not None and found.k > 1:
-            figure = f"{score(found.foretells)} on customers held out"
+            figure = f"an AUC or R² of {score(found.foretells)} on customers held out"
             return f"more segments foretell the outcome hardly better ({figure}), and {smallest}"
         if self.structure == "natural":
             return (

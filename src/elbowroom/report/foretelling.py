@@ -38,30 +38,36 @@ def ranked(facts: Facts) -> list[Segment]:
 
 def _reach(facts: Facts) -> list[str]:
     """Say what the top segments reach, taking as many as make about a fifth of the customers."""
-    outcomes = facts.run.model.outcomes
-    known = [
-        (s, outcomes.known[s.cluster], s.outcome.value)
-        for s in ranked(facts)
-        if outcomes and s.outcome
-    ]
-    totals = [count * mean for _, count, mean in known]
+    known = [(segment, segment.outcome) for segment in ranked(facts) if segment.outcome]
+    sizes = [segment.size for segment, _ in known]
+    totals = [segment.size * found.value for segment, found in known]
     if len(known) < 2 or min(totals) < 0 or not any(totals):
         return []
-    counts = [count for _, count, _ in known]
-    top = min(range(1, len(known)), key=lambda n: abs(sum(counts[:n]) / sum(counts) - REACHED))
-    segments = listed([str(segment.number) for segment, _, _ in known[:top]])
+    if known[0][1].low <= known[-1][1].high:
+        return ["These segments do not differ in the outcome beyond chance."]
+    top = min(range(1, len(known)), key=lambda n: abs(sum(sizes[:n]) / facts.customers - REACHED))
+    segments = listed([str(segment.number) for segment, _ in known[:top]])
     return [
         f"Acting on segment{'s' if top > 1 else ''} {segments} reaches "
-        f"{sum(counts[:top]) / sum(counts):.0%} of the customers and "
+        f"{sum(sizes[:top]) / facts.customers:.0%} of the customers and "
         f"{math.fsum(totals[:top]) / math.fsum(totals):.0%} of the outcome ({heading(facts)})."
     ]
+
+
+def _origin(facts: Facts) -> list[str]:
+    outcomes, held_back = facts.run.model.outcomes, facts.run.dataset.held_back
+    if outcomes and outcomes.from_pin:
+        return ["The outcomes are those at the pin, since this file has none."]
+    if outcomes and held_back:
+        return [f"The outcomes are those of the segments' members of {held_back.days} days ago."]
+    return []
 
 
 def lead(facts: Facts) -> list[str]:
     model = facts.run.model
     if not model.encoder.foretells:
         return guidance(model.encoder)[:1]
-    return _reach(facts)
+    return _reach(facts) + _origin(facts)
 
 
 def evidence(facts: Facts) -> list[str]:
