@@ -1,5 +1,6 @@
 """Each segment's size, means and draft label."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from elbowroom.baseline.overlap import cross
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Category
 from elbowroom.data.parts import Part, feature_column
-from elbowroom.describe import traits
+from elbowroom.describe import rhythm, traits
 from elbowroom.describe.means import Sums, add_up, rounded_means, squared_deviations
 from elbowroom.describe.records import SegmentFigures, Summary
 from elbowroom.kmeans import exact
@@ -44,6 +45,27 @@ def _value(
     return [float(total) for total in np.array(totals)]
 
 
+def _traits(
+    dataset: Dataset, model: Model, figures: SegmentFigures, labels_folder: Path
+) -> list[list[traits.Trait]]:
+    fields, k = list(map(dataset.titled, dataset.fields)), model.k
+    money = [
+        f.name for f, name in zip(fields, dataset.features, strict=True) if name in dataset.money
+    ]
+    found = [traits.of_segment(model, fields, money, figures, cluster) for cluster in range(k)]
+    if not dataset.learned.days:
+        return found
+    clusters = np.concatenate([labels.load(labels_folder, part)[0] for part in dataset.parts])
+    values = [figures.value_per_customer(cluster) or 0 for cluster in range(k)]
+    bar = max(*values, rhythm.CHAMPION * (figures.value_per_customer() or math.inf))
+    return [
+        traits.in_rhythm(own, habits, is_champion=value >= bar)
+        for own, habits, value in zip(
+            found, rhythm.habits(dataset, clusters, k), values, strict=True
+        )
+    ]
+
+
 def summarise(
     dataset: Dataset, model: Model, labels_folder: Path, public: bool, work: Workspace
 ) -> Summary:
@@ -61,7 +83,7 @@ def summarise(
         },
         value=_value(dataset, parts, labels_folder, sums),
     )
-    found = [traits.of_segment(model, fields, dataset.money, figures, p) for p in range(k)]
+    found = _traits(dataset, model, figures, labels_folder)
     rounded = (
         None
         if public

@@ -6,11 +6,12 @@ A trait holds for the centre and for the mean. Labels are short and distinct.
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from elbowroom.data.fields import EMPTY, Category, Field
 from elbowroom.describe.records import SegmentFigures
+from elbowroom.describe.rhythm import Habits
 from elbowroom.features.transforms import Numeric, Ordinal
 from elbowroom.model.model import Model
 
@@ -19,6 +20,9 @@ NEAR = 0.2  # of the mean of all customers: a segment's that differs by more is 
 MOSTLY = 0.6  # of a segment's customers
 INACTIVE = 0.1  # visits for each customer
 LONGEST_NAME = 40
+HIGHEST_SCORE = 10  # a recency that is no higher on average is not in days
+LAPSED = 2  # times the days of the average customer
+NEW_DAYS = 180  # up to which a customer is new
 
 Sides = tuple[str, str, str, str, str]  # for very low, low, medium, high and very high
 SPEND: Sides = "very low spend", "low spend", "medium spend", "high spend", "very high spend"
@@ -79,11 +83,22 @@ def _short(text: str) -> str:
     return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 9]}…{text[-8:]}"
 
 
+def _own_words(field: Field, mean: float, overall: float) -> Sides | None:
+    """Give the words that go with the name, as far as the segment's figure makes them true."""
+    name = field.name.replace("_", " ").lower()
+    if is_recency(name) and field.adds_up and not field.unit and overall <= HIGHEST_SCORE:
+        return None  # a score, of which either end may be the recent one
+    sides = next((own for pattern, own in WORDS.items() if re.fullmatch(pattern, name)), None)
+    if sides and is_recency(name) and field.unit != "days ago" and mean < LAPSED * overall:
+        return (*sides[:3], "less recent", "least recent")  # a table shows no rhythm of buying
+    is_in_days = field.unit == "days" or field.counts_days
+    if sides and sides[1] == "new" and is_in_days and mean > NEW_DAYS:
+        return ("much newer", "newer", *sides[2:])
+    return sides
+
+
 def _sides(field: Field, is_share: bool, is_flag: bool, is_debit: bool) -> Sides:
     name = spoken(field.name)
-    for pattern, sides in WORDS.items():
-        if re.fullmatch(pattern, field.name.replace("_", " ").lower()):
-            return sides
     grades = list(field.grades)
     if is_flag:
         grades = ["very seldom", "seldom", "sometimes", "often", "very often"]
@@ -120,7 +135,8 @@ def _of_number(
     if abs(position) < NOTABLE and not far_in_ratio:
         return None
     is_debit = all((means[j] or 0) <= 0 for means in figures.means) and overall < 0
-    sides = _sides(field, is_share, number.caps == (0, 1), is_debit)
+    is_flag = number.caps == (0, 1)
+    sides = _own_words(field, mean, overall) or _sides(field, is_share, is_flag, is_debit)
     is_near = number.transform == "log" and field.unit in ("money", "visits") and not far_in_ratio
     if sum(means[j] == mean for means in figures.means) > 1:  # then neither is the more extreme
         sides = sides[1], sides[1], sides[2], sides[3], sides[3]
@@ -209,6 +225,24 @@ def of_segment(
     return _as_spend(traits, amounts, figures, cluster)
 
 
+def in_rhythm(traits: list[Trait], habits: Habits | None, is_champion: bool) -> list[Trait]:
+    """Lead with the trade's name, and soften each word that the segment's days contradict."""
+    if not habits:
+        return traits
+    softer = {
+        "lapsed": None if habits.is_lapsed else "less recent",
+        "recent": None if habits.is_recent else "more recent",
+        "frequent": None if habits.is_frequent else "more purchases",
+        "fairly frequent": None if habits.is_frequent else "some purchases",
+    }
+    name, found = habits.name(is_champion), []
+    for trait in traits:
+        words = softer.get(trait.words)
+        if trait.words != name:
+            found.append(replace(trait, words=words, stronger=words) if words else trait)
+    return [Trait((), math.inf, name, name), *found] if name else found
+
+
 @dataclass
 class _Draft:
     traits: list[Trait]
@@ -226,7 +260,8 @@ class _Draft:
 
 def _first_draft(traits: list[Trait]) -> _Draft:
     draft = _Draft(traits, FIRST_TRAITS)
-    return draft if len(draft.text) <= LONG else _Draft(traits, 1)
+    is_named = traits and not traits[0].features  # by the trade, which needs no second trait
+    return draft if len(draft.text) <= LONG and not is_named else _Draft(traits, 1)
 
 
 def _twins(drafts: list[_Draft]) -> list[list[_Draft]]:
