@@ -10,6 +10,7 @@ data:
   describe: [Channel, Region]  # not clustered, only broken down by segment
   value: [Fresh, Milk, Grocery, Frozen, Detergents_Paper, Delicassen]  # add up to a customer's worth
   outcome: null  # what to foretell: a column, {Status: [Churned]}, or for lines next_spend or came_back
+  titles: {}  # what labels and the report call a column, such as {MntWines: Wine}
   missing: error  # error | drop | zero | median
   blank_is_zero: []  # columns in which a blank means nothing bought
   encoding: null  # null: recognised from the file

@@ -97,6 +97,9 @@ class Data(Record, frozen=True):
     describe: Names = []
     value: Names = []
     outcome: Name | Values | None = None
+    titles: Annotated[
+        dict[Name, Name], Meta(description="columns with their titles, such as {MntWines: Wine}")
+    ] = {}
     missing: Missing = "error"
     blank_is_zero: Names = []
     encoding: Name | None = None

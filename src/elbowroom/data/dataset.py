@@ -75,6 +75,11 @@ class Dataset(Record, frozen=True):
     text_ids: bool = False  # the source stores them as text, whatever they look like
     held_back: HeldBack | None = None
     recent_days: int | None = None  # that the parts' `spent_before` and `spent_after` each cover
+    titles: dict[str, str] = {}  # by the column's name
+
+    def titled(self, field: Field) -> Field:
+        """Give the field under the name that readers know it by."""
+        return replace(field, name=self.titles.get(field.name, field.name))
 
     @property
     def features(self) -> list[str]:

@@ -28,6 +28,7 @@ from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
 from elbowroom.read.currency import code_of
 from elbowroom.read.kinds import Notation
+from elbowroom.read.names import name_key
 from elbowroom.read.source import Piece, Source
 from elbowroom.records import to_plain
 
@@ -71,7 +72,9 @@ def _unmatched(converted: list[Converted], reasons: list[Array]) -> list[Notice]
     ]
 
 
-def _refuse_absent_levels(source: str, outcome: dict[str, list[str]], converted: list[Converted]) -> None:
+def _refuse_absent_levels(
+    source: str, outcome: dict[str, list[str]], converted: list[Converted]
+) -> None:
     seen = set().union(*(item.outcome_levels for item in converted))
     for name, levels in outcome.items():
         if absent := [level for level in levels if (name, level) not in seen]:
@@ -106,6 +109,13 @@ def _notations(converted: list[Converted]) -> dict[str, Notation]:
         for name, notation in item.notations.items():
             found[name] = found.get(name, {}) | to_plain(notation)
     return {name: Notation(**known) for name, known in found.items() if known}
+
+
+def _titles(dataset: Dataset, data: Data) -> dict[str, str]:
+    """Give the titles by the fields' names. One for a column that is not in use does no harm."""
+    given = {name_key(name): title for name, title in data.titles.items()}
+    names = [field.name for field in [*dataset.fields, *dataset.describe]]
+    return {name: given[name_key(name)] for name in names if name_key(name) in given}
 
 
 def _job(source: Source, data: Data, request: Request, work: Workspace) -> Load:
@@ -154,5 +164,6 @@ def load(
         ),
         reconciliation=replace(found.reconciliation, currency=currency),
         notices=found.notices + _unmatched(converted, reasons) + losses + how,
+        titles=_titles(found, data),
         text_ids=_has_text_ids(source, job),
     )

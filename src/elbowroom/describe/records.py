@@ -7,6 +7,8 @@ from elbowroom.data.fields import Field
 from elbowroom.model.records import Estimate
 from elbowroom.records import Record
 
+TICKS = [0.1, 0.5, 0.9]  # the positions on an axis whose values are shown
+
 Means = list[list[float | None]]  # of each feature; for a yes or no the rate, for levels nothing
 
 
@@ -40,6 +42,20 @@ class Rule(Record, frozen=True):
     conditions: list[str]
     covers: float  # this share of all customers
     right: float  # and this share of those is in the segment
+
+
+class Axis(Record, frozen=True):
+    """One feature, on which each customer's position is the share of those who have less."""
+
+    feature: int
+    ticks: list[float]  # the values at TICKS
+    points: list[float]  # the position of each customer who is shown
+    middles: list[list[float]]  # each segment's quartiles of the positions
+
+
+class Scatter(Record, frozen=True):
+    clusters: list[int]  # of the customers who are shown
+    axes: list[Axis]
 
 
 class Next(Record, frozen=True):

@@ -67,7 +67,6 @@ def _shortlist(
         Unusual(
             id=id_,
             cluster=int(assigned.labels[row]),
-            runner_up=int(assigned.runners_up[row]),
             feature=feature,
             value=float(values[row, feature]),
             rank=float(size),
@@ -82,13 +81,12 @@ def _assign_part(part: Part, encoder: Encoder, centres: Array, far: float, folde
     assigned = assign(values, encoder, centres, part)
     shortlist = partial(_shortlist, part, values, encoder.owners, assigned)
     labels.save(folder, part, assigned.labels, assigned.aside)
-    aside, distance, closeness = assigned.aside, assigned.distance, assigned.closeness
+    aside, distance = assigned.aside, assigned.distance
     extremeness = row_sums(np.square(assigned.rows)) if aside.any() else distance
     return Placed(
         sizes=np.bincount(assigned.labels, minlength=len(centres)),
         aside=shortlist(aside, extremeness),
         far=shortlist(~aside & (distance > far), distance),
-        borderline=shortlist(closeness >= BORDERLINE, closeness),
     )
 
 

@@ -52,7 +52,6 @@ class Outcomes(Record, frozen=True):
 class Unusual(Record, frozen=True):
     id: str
     cluster: int
-    runner_up: int
     feature: int  # in which the customer is farthest from the centre
     value: float  # of that feature
     rank: float  # the higher, the earlier it is listed
@@ -73,12 +72,10 @@ class Placed(Record, frozen=True):
     sizes: Array
     aside: Shortlist
     far: Shortlist
-    borderline: Shortlist
 
     def __add__(self, other: "Placed") -> "Placed":
         return Placed(
             self.sizes + other.sizes,
             self.aside + other.aside,
             self.far + other.far,
-            self.borderline + other.borderline,
         )

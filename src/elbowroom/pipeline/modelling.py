@@ -14,7 +14,8 @@ from elbowroom.baseline.keeping import why_refit
 from elbowroom.config import Config, Data
 from elbowroom.data.dataset import Dataset
 from elbowroom.describe import rules
-from elbowroom.describe.records import Rule
+from elbowroom.describe.records import Rule, Scatter
+from elbowroom.describe.scatter import scatter
 from elbowroom.errors import UserError
 from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
@@ -46,14 +47,20 @@ def _favour(encoder: Encoder, best: Best, values: Array) -> Array:
     return favour
 
 
-def _rules(
-    dataset: Dataset, encoder: Encoder, best: Best, work: Workspace
-) -> tuple[list[Rule], float | None]:
+def _described(
+    dataset: Dataset, model: Model, best: Best, work: Workspace
+) -> tuple[list[Rule], float | None, Scatter]:
+    """Give the rules, their accuracy and the pictures' figures, from one sample."""
+    encoder, k = model.encoder, model.k
     raw = sample_of(dataset, sample_size(dataset), work, partial(_favour, encoder, best))
-    terms, k = rules.terms(encoder, dataset.fields, raw.rows), len(best.centres)
+    terms = rules.terms(encoder, list(map(dataset.titled, dataset.fields)), raw.rows)
     clusters = assign(raw.rows, encoder, best.centres).labels
     accuracy = rules.accuracy(terms, raw.weights, clusters, k)
-    return rules.described(terms, raw.weights, clusters, k), accuracy and round(accuracy, 4)
+    return (
+        rules.described(terms, raw.weights, clusters, k),
+        accuracy and round(accuracy, 4),
+        scatter(raw, clusters, k, dataset.fields, model.telling(len(dataset.fields))),
+    )
 
 
 def _refit(
@@ -89,7 +96,7 @@ def _refit(
         profile=drift.profile(sample, distance, dataset.rows),
     )
     explained = 1 - best.sse / curve.solutions[0].sse
-    return model, Fit(best, explained, placed, changes, *_rules(dataset, encoder, best, work))
+    return model, Fit(best, explained, placed, changes, *_described(dataset, model, best, work))
 
 
 def _keep(
@@ -121,8 +128,8 @@ def _keep(
         baseline=baseline.pin,
     )
     explained = 1 - kept.best.sse / kept.total_sse if kept.total_sse else 0.0
-    rules = _rules(dataset, old.encoder, kept.best, work)
-    return model, Fit(kept.best, explained, placed, changes, *rules)
+    described = _described(dataset, model, kept.best, work)
+    return model, Fit(kept.best, explained, placed, changes, *described)
 
 
 def fit(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from elbowroom.baseline.changes import Baseline, Changes
 from elbowroom.config import Config
 from elbowroom.data.dataset import Dataset
-from elbowroom.describe.records import Outlook, Profile, Rule, Summary, Typical
+from elbowroom.describe.records import Outlook, Profile, Rule, Scatter, Summary, Typical
 from elbowroom.errors import UserError
 from elbowroom.features.encoder import Encoder
 from elbowroom.model.model import Model
@@ -29,6 +29,7 @@ class Fit(Record, frozen=True):
     changes: Changes | None
     rules: list[Rule]
     rule_accuracy: float | None
+    scatter: Scatter
 
     @property
     def kept(self) -> bool:

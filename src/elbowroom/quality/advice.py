@@ -172,10 +172,14 @@ def _gain(other: Quality) -> str:
     )
 
 
+def reshaping_is_better(advice: Advice) -> bool:
+    return bool(advice.shaped and grade(advice.shaped) > grade(advice.recommended))
+
+
 def remedy(advice: Advice, ours: Quality) -> Notice | None:
     """Both candidates have been run in full, so the figures are those that the user will get."""
     other, setting = advice.recommended, ""
-    if advice.shaped and grade(advice.shaped) > grade(other):
+    if advice.shaped and reshaping_is_better(advice):
         other, setting = advice.shaped, "-S standardise.transform=auto "
     finer = structure(other) == structure(ours) == "natural" and other.k > ours.k
     is_a_refit = other.k == ours.k and not setting  # of pinned borders, which has its own notice

@@ -12,7 +12,7 @@ from elbowroom.report import grids
 from elbowroom.report.facts import Facts, Segment
 from elbowroom.report.formats import days
 
-TYPICAL, APART, DESCRIBING = 3, 3, 2  # figures of each sort on a card
+APART, DESCRIBING = 3, 2  # figures of each sort on a card
 TRUST = {
     "highly stable": "High",
     "stable": "Good",
@@ -27,7 +27,6 @@ RESTLESS = 0.5  # of a segment's earlier customers: if fewer are in it now, that
 
 @dataclass(frozen=True)
 class Card:
-    who: list[str]
     apart: list[str]
     next: str | None
 
@@ -41,16 +40,6 @@ def trust(segment: Segment, facts: Facts) -> str:
     return words
 
 
-def _typically(segment: Segment, facts: Facts) -> list[str]:
-    numbers = [j for j in facts.telling(len(facts.units)) if j not in facts.figures.counts]
-    typical = facts.run.evidence.typical
-    said = [
-        facts.units[j].phrase(typical[j].by_segment[segment.cluster])
-        for j in sorted(numbers[:TYPICAL])
-    ]
-    return [f"Typically: {'; '.join(said)}."] if said else []
-
-
 def _describing(profile: Profile, cluster: int, facts: Facts) -> str | None:
     """Give the column's clearest difference, unless it may be chance."""
     if typical := profile.typical:
@@ -59,7 +48,8 @@ def _describing(profile: Profile, cluster: int, facts: Facts) -> str | None:
         least = WORTH_SAYING * abs(typical.overall)
         if unit.years or unit.calendar:
             least = YEARS_APART if unit.years else DAYS_APART
-        if not profile.sure[cluster] or gap <= least:
+        # Where most customers have none, a median of 0 says nothing of those who have.
+        if not profile.sure[cluster] or gap <= least or not (own and typical.overall):
             return None
         return f"{unit.name}: typically {unit(own)}, against {unit(typical.overall)} overall."
     rates = [
@@ -76,7 +66,8 @@ def _describing(profile: Profile, cluster: int, facts: Facts) -> str | None:
     rate, overall, name = max(rates, key=lambda each: (each[0] - each[1], each[2]))
     if abs(rate - overall) < WORTH_SAYING:
         return None
-    column = f"{profile.field.name} is {name}" if name else profile.field.name
+    title = facts.run.dataset.titled(profile.field).name
+    column = f"{title} is {name}" if name else title
     return f"{column} for {percent(rate)}, against {percent(overall)} overall."
 
 
@@ -121,18 +112,20 @@ def _next(segment: Segment, facts: Facts) -> str | None:
 def card(segment: Segment, facts: Facts) -> Card:
     run, cluster = facts.run, segment.cluster
     if not segment.size:
-        return Card(["No customers."], [], None)
+        return Card(["No customers."], None)
     found = traits.of_features(run.model, run.dataset.fields, facts.figures, cluster)
-    apart = [_apart(trait.features[0], cluster, facts) for trait in found[:APART]]
+    # The picture shows a share's amount, and not the share.
+    pictured = {axis.feature for axis in run.fit.scatter.axes} - set(run.model.encoder.shared)
+    strongest = [trait.features[0] for trait in found[:APART]]
+    apart = [_apart(j, cluster, facts) for j in strongest if j not in pictured]
     described = filter(None, (_describing(each, cluster, facts) for each in run.evidence.profiles))
-    who = [*_typically(segment, facts), *list(described)[:DESCRIBING]]
-    return Card(who, apart or ["Nothing much: they are near the average."], _next(segment, facts))
+    who = list(described)[:DESCRIBING]
+    usual = [] if found else ["Nothing much: they are near the average."]
+    return Card([*usual, *apart, *who], _next(segment, facts))
 
 
-def reason(customer: Unusual, facts: Facts, borderline: bool) -> str:
+def reason(customer: Unusual, facts: Facts) -> str:
     """Say why a customer is listed for review."""
-    if borderline:
-        return f"Nearly as close to {facts.by_cluster[customer.runner_up].title}."
     unit = facts.units[customer.feature]
     if isinstance(unit.field, Category):
         return f"{unit.name} is {unit.field.level(int(customer.value))}, which is unusual there."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from elbowroom.data import scales
 from elbowroom.data.fields import EMPTY, Category
 from elbowroom.describe.records import Next
+from elbowroom.describe.traits import HIGHEST_SCORE
 from elbowroom.model.records import Estimate
 from elbowroom.pipeline.run import Run
 from elbowroom.report.formats import ValueFormat, money
@@ -48,7 +49,13 @@ class Facts:
         self.customers = run.dataset.rows
         self.value = math.fsum(self.figures.value) if self.figures.value else None
         self.units = [
-            ValueFormat(field, self.currency, typical.years, last_day=run.dataset.learned.last_day)
+            ValueFormat(
+                run.dataset.titled(field),
+                self.currency,
+                typical.years,
+                last_day=run.dataset.learned.last_day,
+                is_small=typical.overall <= HIGHEST_SCORE,
+            )
             for field, typical in zip(run.dataset.fields, run.evidence.typical, strict=True)
         ]
         self.segments = [
@@ -80,6 +87,10 @@ class Facts:
             outcome=model.outcomes.means[cluster] if model.outcomes else None,
         )
 
+    @property
+    def value_titles(self) -> list[str]:
+        return [self.run.dataset.titles.get(name, name) for name in self.run.config.data.value]
+
     def money(self, amount: float | None) -> str:
         return money(amount, self.currency)
 
@@ -90,10 +101,9 @@ class Facts:
         found.pop(EMPTY, None)
         return {level: found[level] for level in scales.in_own_order(list(found)) or found}
 
-    def telling(self, most: int) -> list[int]:
-        """Give the features that part the segments most, the strongest first."""
-        model, spread = self.run.model, dict[int, float]()
-        for j, column in zip(model.encoder.owners, zip(*model.centres, strict=True), strict=False):
-            squares = (size * x * x for size, x in zip(model.sizes, column, strict=True))
-            spread[j] = spread.get(j, 0.0) + math.fsum(squares)
-        return sorted(spread, key=lambda j: -round(spread[j], 3))[:most]
+    @property
+    def ranked(self) -> list[Segment]:
+        """List the segments by their outcome, or else by their value, the highest first."""
+        if self.run.model.outcomes:
+            return sorted(self.segments, key=lambda s: -s.outcome.value if s.outcome else math.inf)
+        return sorted(self.segments, key=lambda segment: -(segment.value_each or 0))

@@ -6,9 +6,10 @@ from elbowroom.display import number, percent
 from elbowroom.errors import listed
 from elbowroom.features.encoder import guidance
 from elbowroom.model.records import Estimate
-from elbowroom.report.facts import Facts, Segment
+from elbowroom.report.facts import Facts
 
 REACHED = 0.2  # of the customers, whom a campaign typically reaches
+LITTLE = 0.02  # of the variance of the spending that followed
 OF_LINES = {"next_spend": "Spent next", "came_back": "Came back"}
 
 
@@ -31,14 +32,9 @@ def shown(facts: Facts, found: Estimate | None) -> tuple[str, str]:
     return value, f"{low} to {high}"
 
 
-def ranked(facts: Facts) -> list[Segment]:
-    """List the segments with the highest outcome first, or by number if there is none."""
-    return sorted(facts.segments, key=lambda s: -s.outcome.value if s.outcome else math.inf)
-
-
 def _reach(facts: Facts) -> list[str]:
     """Say what the top segments reach, taking as many as make about a fifth of the customers."""
-    known = [(segment, segment.outcome) for segment in ranked(facts) if segment.outcome]
+    known = [(segment, segment.outcome) for segment in facts.ranked if segment.outcome]
     sizes = [segment.size for segment, _ in known]
     totals = [segment.size * found.value for segment, found in known]
     if len(known) < 2 or min(totals) < 0 or not any(totals):
@@ -70,9 +66,15 @@ def lead(facts: Facts) -> list[str]:
     return _reach(facts) + _origin(facts)
 
 
-def evidence(facts: Facts) -> list[str]:
-    run = facts.run
-    said = run.evidence.usefulness.sentences(bool(run.config.data.lines), run.model.k)
-    return [
-        sentence for sentence in guidance(run.model.encoder) if sentence not in lead(facts)
-    ] + said
+def guards(facts: Facts) -> list[str]:
+    """Say what counts most for the outcome, or that plain segments foretell little."""
+    r2 = facts.run.evidence.usefulness.r2
+    if not facts.run.config.data.outcome and r2 is not None and r2 < LITTLE:
+        return ["These segments describe the past: they say little of what customers spend next."]
+    return [said for said in guidance(facts.run.model.encoder) if said not in lead(facts)]
+
+
+def usefulness(facts: Facts) -> list[str]:
+    return facts.run.evidence.usefulness.sentences(
+        bool(facts.run.config.data.lines), facts.run.model.k
+    )

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from datetime import date
 
 from elbowroom.data.fields import Field
+from elbowroom.data.lines.measures import ORDER_VALUE, RECENT, RECENT_DAYS
 from elbowroom.describe.traits import is_recency
 from elbowroom.display import number, percent
 from elbowroom.read.dates import date_of
 
 LEADING = ("$", "£", "€", "¥", "₹")  # signs that stand before the amount
+EVERYDAY = {ORDER_VALUE: "Average purchase", RECENT: f"Spending of the last {RECENT_DAYS} days"}
 
 
 def money(amount: float | None, currency: str | None) -> str:
@@ -39,10 +41,15 @@ class ValueFormat:
     years: bool = False
     calendar: bool = False  # a date is a day's number, not the days before the last
     last_day: int | None = None
+    is_small: bool = False  # as a score from 1 to 5 is
 
     @property
     def is_last_purchase(self) -> bool:
-        return not self.calendar and is_recency(self.field.name)
+        field = self.field
+        is_score = self.is_small and field.adds_up and not field.unit
+        return not (self.calendar or is_score) and (
+            is_recency(field.name) or field.unit == "days ago"
+        )
 
     @property
     def name(self) -> str:
@@ -54,7 +61,7 @@ class ValueFormat:
             return "Spending"
         if self.field.unit == "days":
             return "Customer for"
-        return "Average purchase" if self.field.name == "average_order_value" else self.field.name
+        return EVERYDAY.get(self.field.name, self.field.name)
 
     def __call__(self, value: float | None) -> str:
         field = self.field

@@ -75,7 +75,7 @@ def _of_category(j: int, field: Category, facts: Facts) -> list[Row]:
 def features(facts: Facts, averages: bool) -> list[Row]:
     """Give typical values, or averages. A category has a row for each level."""
     figures, rows = facts.figures, []
-    for j in facts.telling(MOST_FEATURES):
+    for j in facts.run.model.telling(MOST_FEATURES):
         unit, typical = facts.units[j], facts.run.evidence.typical[j]
         if isinstance(unit.field, Category):
             rows += [] if averages else _of_category(j, unit.field, facts)
@@ -92,13 +92,28 @@ def features(facts: Facts, averages: bool) -> list[Row]:
 
 def format_of(profile: Profile, facts: Facts) -> ValueFormat:
     years = bool(profile.typical and profile.typical.years)
-    return ValueFormat(profile.field, facts.currency, years, calendar=profile.field.counts_days)
+    return ValueFormat(
+        facts.run.dataset.titled(profile.field),
+        facts.currency,
+        years,
+        calendar=profile.field.counts_days,
+    )
+
+
+def _is_beyond_chance(profile: Profile) -> bool:
+    return any(profile.sure) or any(any(level.sure) for level in profile.levels)
+
+
+def within_chance(facts: Facts) -> list[str]:
+    """Name the describing columns in which no segment differs beyond chance."""
+    found = facts.run.evidence.profiles
+    return [format_of(each, facts).name for each in found if not _is_beyond_chance(each)]
 
 
 def profiles(facts: Facts) -> list[list[Row]]:
-    """Give a group of rows for each describing column."""
+    """Give a group of rows for each describing column in which the segments differ."""
     groups = []
-    for profile in facts.run.evidence.profiles:
+    for profile in filter(_is_beyond_chance, facts.run.evidence.profiles):
         if typical := profile.typical:
             unit = format_of(profile, facts)
             cells = [
@@ -107,7 +122,7 @@ def profiles(facts: Facts) -> list[list[Row]]:
             ]
             rows = [Row(unit.name, cells, Cell(unit(typical.overall)))]
         else:
-            rows = _level_rows(profile.field.name, profile.levels, profile.known)
+            rows = _level_rows(format_of(profile, facts).field.name, profile.levels, profile.known)
         groups.append(_with_blanks_noted(rows, profile.known, facts))
     return groups
 

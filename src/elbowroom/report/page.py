@@ -8,6 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from elbowroom import __version__, display
 from elbowroom.config import Config
+from elbowroom.describe.records import TICKS
+from elbowroom.errors import listed
 from elbowroom.features.encoder import treatments
 from elbowroom.pipeline.run import Run
 from elbowroom.quality.advice import structure, verdict
@@ -51,8 +53,13 @@ def render(run: Run) -> str:
         "structure": structure,
         "verdict": verdict,
         "day": formats.day,
+        "listed": listed,
     }
-    environment.globals |= {"facts": facts, "across": math.ceil(run.model.k / tables)}
+    environment.globals |= {
+        "facts": facts,
+        "TICKS": TICKS,
+        "across": math.ceil(run.model.k / tables),
+    }
     return environment.get_template("page.html").render(
         run=run,
         segments=facts.segments,

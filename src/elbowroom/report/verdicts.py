@@ -7,12 +7,21 @@ from itertools import pairwise
 from elbowroom.baseline.changes import Changes
 from elbowroom.display import percent
 from elbowroom.errors import counted, listed
-from elbowroom.notices import Notice, warning
-from elbowroom.quality.advice import STABLE, remedy, structure
+from elbowroom.notices import Notice, note, warning
+from elbowroom.quality.advice import STABLE, remedy, reshaping_is_better, structure
 from elbowroom.read.dates import date_of
 from elbowroom.report.facts import Facts
 
 RESTLESS = 0.3  # of the customers: if more have changed segment, the verdict says so
+
+
+def finding(facts: Facts) -> str | None:
+    """Say who matters most: the segment whose customers are worth the most each."""
+    top = max(facts.segments, key=lambda segment: segment.value_each or 0)
+    if top.value_share is None or len(facts.segments) == 1:
+        return None
+    shares = f"{percent(top.share)} of the customers bring {percent(top.value_share)} of the value"
+    return f"{shares}: segment {top.number}, “{top.title}”."
 
 
 def kind(facts: Facts) -> str:
@@ -108,5 +117,12 @@ def troubles(facts: Facts) -> Iterator[Notice]:
     if rising := [str(b.k) for a, b in pairwise(run.advice.by_k) if b.sse > a.sse]:
         text = f"The curve rises at k = {listed(rising)}, so the search missed the best there."
         yield warning(text, "Set search.method to thorough.")
-    if better := remedy(run.advice, run.evidence.quality):
-        yield better
+
+
+def recommendation(facts: Facts) -> Notice:
+    """Give the page's one recommendation. A better transform goes before this one's best k."""
+    advice = facts.run.advice
+    better = remedy(advice, facts.run.evidence.quality)
+    if better and reshaping_is_better(advice):
+        return better
+    return note(str(advice), better.remedy if better else "")

@@ -15,6 +15,7 @@ from elbowroom.project import scaffold, warehouse
 from elbowroom.project.commands.options import reading_options
 from elbowroom.project.paths import Project
 
+MOST_TITLED = 30  # features that params.yaml lists under `titles`, ready to edit
 HOW_TO_SET = "Nothing was made. `init` sets a parameter with -S KEY=VALUE."
 
 
@@ -52,7 +53,12 @@ def _configure(data: Data, given: Overrides, project: Project) -> Config:
     if not results.config.data.outcome:
         example = "next_spend" if results.config.data.lines else "COLUMN"
         print(f"For segments that foretell an outcome, add -S data.outcome={example}.")
-    return results.config
+    data = results.config.data
+    if data.lines or data.titles or len(data.features) > MOST_TITLED:
+        return results.config
+    return replace(
+        results.config, data=replace(data, titles={name: name for name in data.features})
+    )
 
 
 def _adopt(data: Data, given: Overrides, project: Project) -> Config:
