@@ -1,4 +1,4 @@
-"""`history` beside a plain pandas loop, and how well segments foretell spending."""
+"""`history` beside a plain pandas loop."""
 
 import json
 import tempfile
@@ -7,15 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks import data
 from benchmarks.everywhere import lines
 from benchmarks.scale import watched
 from benchmarks.timing import heading, race, row, shell
-from elbowroom.config import Data
-from elbowroom.describe.outlook import follow
-from elbowroom.overrides import Overrides
-from elbowroom.parallel.workspace import Workspace
-from elbowroom.pipeline import start, steps
 
 
 def plain_history(file: Path, model: dict) -> None:
@@ -57,38 +51,5 @@ def history() -> None:
         row(f"{len(table):,} lines", times["ours"], memory, times["load"], times["plain"], ratio)
 
 
-def explained(groups: np.ndarray, spent: np.ndarray) -> float:
-    """The share of the variance that the groups' means foretell, for customers held out."""
-    table, errors = pd.DataFrame({"group": groups, "spent": spent}), 0.0
-    for fold in range(5):
-        unseen = table.index % 5 == fold
-        means = table[~unseen].groupby("group").spent.mean()
-        guess = table.group[unseen].map(means).fillna(table.spent[~unseen].mean())
-        errors += np.square(table.spent[unseen] - guess).sum()
-    return 1 - errors / np.square(spent - spent.mean()).sum()
-
-
-def foretelling() -> None:
-    heading("file", "days ahead", "k", "our segments", "RFM score in k bands", "125 RFM cells")
-    for path in data.cdnow(), data.journey_file():
-        with tempfile.TemporaryDirectory() as name:
-            work = Workspace(Path(name))
-            given = Overrides()
-            file = start.open_file(Data(str(path)), given, work)
-            begun = start.start(file.source, file.settled(given, work)[0], given, work)
-            steps.fit.run(begun)
-            config, dataset, model, k = begun.config, begun.dataset, begun.model, begun.config.k
-            followed = follow(dataset, model, config, work)
-            values = pd.DataFrame({j: followed.column(f"f{j}") for j in range(3)}) * [-1, 1, 1]
-            fifths = np.ceil(5 * values.rank(pct=True))
-            bands = np.ceil(k * fifths.sum(axis=1).rank(pct=True))
-            groupings = followed.clusters, bands, fifths @ [100, 10, 1]
-            scores = [
-                explained(np.array(each), followed.column("spent_next")) for each in groupings
-            ]
-            row(path.name, dataset.horizon, k, *scores)
-
-
 def run() -> None:
-    foretelling()
     history()

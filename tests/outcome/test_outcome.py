@@ -132,7 +132,9 @@ def test_columns_that_give_the_outcome_away_are_left_out_and_named(guided, capsy
 
 def test_a_reason_that_most_leavers_have_gives_it_away():
     table, rng = churners(), np.random.default_rng(0)
-    reasons = pd.Series("Price", table.index).where((table.Churn == "Yes") & (rng.random(1500) < 0.7))
+    reasons = pd.Series(rng.choice(["Price", "Moved"], 1500)).where(
+        (table.Churn == "Yes") & (rng.random(1500) < 0.7)
+    )
     with pytest.warns(UserWarning, match="giving the outcome away: 'Reason'"):
         elbowroom.segment(table.assign(Reason=reasons), outcome="Churn", **QUICK)
 
@@ -154,7 +156,9 @@ def test_an_unclear_outcome_is_refused(spelling, outcome, message):
 def test_after_a_pin_old_or_chance_outcomes_are_called_so(repository):
     table = churners()
     repository.use(table, id="Customer", features=["Plan", "Age"], describe=[], outcome="Churn")
-    repository.set(k=3, n_init=1, elbow={"k_max": 1}).shell("bash", "-euc", "dvc repro fit; elbowroom pin")
+    repository.set(k=3, n_init=1, elbow={"k_max": 1}).shell(
+        "bash", "-euc", "dvc repro fit; elbowroom pin"
+    )
     repository.use(table.assign(Churn=None)).run(*ALL)
     assert "outcomes are those at the pin" in paths.report.read_text("utf-8")
     repository.use(table.assign(Churn=table.Churn[::-1].to_numpy())).run(*ALL)

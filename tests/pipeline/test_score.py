@@ -146,4 +146,6 @@ def test_format_1_still_opens(project):
     assert scored.segment.value_counts().tolist() == [269, 97, 63, 10, 1]
     assert set(scored.name[scored.segment == 0]) == {"Cafés"}
     project.use(wholesale(ids=True), id="Customer").set(elbow={"k_max": 1}).run()
-    assert project.json("fit")["baseline"] == dict.fromkeys(["changed_share", "refit_gain", "new", "vanished"], 0)
+    assert project.json("fit")["baseline"] == dict.fromkeys(
+        ["changed_share", "refit_gain", "new", "vanished"], 0
+    )

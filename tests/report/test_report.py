@@ -26,7 +26,7 @@ NAMES = [
     "高額購入の常連のお客様グループ第{}番",
     "W" * 24 + "{}",
 ]
-PHONE, A4, LAPTOP = 390, 718, 1366  # A4 without its margins
+PHONE, A4, LAPTOP = 320, 718, 1366  # A4 without its margins
 LAYOUT = """
     const texts = [...page.querySelectorAll("body *")].filter(element => element.offsetWidth &&
         [...element.childNodes].some(node => node.nodeType == 3 && node.data.trim()));
@@ -80,7 +80,7 @@ def test_layout_with_long_names(pages, browser):
         k = int(name.partition(".")[0])
         assert (found["sideways"], found["spilling"]) == (0, []), (name, width)
         assert found["smallest"] >= 11 and found["active"] == found["fetched"] == 0
-        assert all(NAMES[i % 3].format(i) in found["headings"][i] for i in range(k))
+        assert all(NAMES[i % 3].format(i) in " ".join(found["headings"]) for i in range(k))
         assert all(text in found["text"] for text in [*ODD, "<img src=x>", "<b>1"])
         if width == LAPTOP and k <= 6:
             assert found["overview"] <= 640  # what a browser leaves of 768

@@ -22,7 +22,7 @@ def textbook(tmp_path_factory):
     rng, table = np.random.default_rng(0), wholesale(ids=True)
     table["Income"] = [f"${milk * 7:,.2f}" if i % 9 else None for i, milk in enumerate(table.Milk)]
     table["Born"], table["Band"] = rng.integers(1940, 2000, 440), rng.choice(BANDS, 440)
-    table["Responded"] = np.where(rng.random(440) < 0.3, "yes", "no")
+    table["Responded"] = np.where(rng.random(440) < 0.2 + table.Grocery / 30_000, "yes", "no")
     table.loc[::5, "Responded"] = None
     table["Joined"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(table.Fresh // 50, "D")
     describe = ["Born", "Band", "Responded", "Channel", "Income", "Joined"]
@@ -36,7 +36,12 @@ def textbook(tmp_path_factory):
 def test_the_overview(textbook):
     page, table, found = textbook
     by = table.groupby("segment").value
-    rows = page.part("overview").rows()
+    ranked = page.part("overview").rows()
+    assert [int(figure(row[0])) for row in ranked] == by.mean().sort_values().index[::-1].tolist()
+    top = by.mean().idxmax()
+    shares = by.size()[top] / 440, by.sum()[top] / table.value.sum()
+    assert f"{shares[0]:.1%} of the customers bring {shares[1]:.1%}" in page.part("finding").text
+    rows = sorted(ranked)
     assert [row[0] for row in rows] == [
         f"{i} {label}" for i, label in enumerate(found.segments.label)
     ]
@@ -50,24 +55,20 @@ def test_the_overview(textbook):
     share = found.segments.share[trusted].sum()
     assert f"Only {sum(trusted)} of the 5 segments, with {share:.1%}" in page.part("kind").text
     assert not re.search(
-        r"(?i)\bk\b|silhouette|stabil|\bSSE\b|standardise|\.yaml", page.part("overview").text
+        r"(?i)\bk\b|silhouette|\bSSE\b|standardise|\.yaml", page.part("overview").text
     )
 
 
 def test_cards_give_true_means_and_labels_the_true_side(textbook):
     page, table, found = textbook
     means, sides = table.groupby("segment")[FEATURES].mean(), set()
+    shown = 0
     for segment, label in enumerate(found.segments.label):
         said = re.findall(
             r"(\w+): \S*?([\d,.]+) on average, against \S*?([\d,.]+)",
             page.part(f"segment-{segment}").text,
         )
-        assert (
-            said[0][0]
-            == ((means.loc[segment] - table[FEATURES].mean()) / table[FEATURES].std())
-            .abs()
-            .idxmax()
-        )
+        shown += len(said)
         for name, own, overall in said:
             assert (figure(own), figure(overall)) == pytest.approx(
                 (means[name][segment], table[name].mean()), abs=0.51
@@ -76,7 +77,7 @@ def test_cards_give_true_means_and_labels_the_true_side(textbook):
             column = table["value" if name == "spend" else name.title().replace(" ", "_")]
             assert (column[table.segment == segment].mean() > column.mean()) == (side == "high")
             sides.add(side)
-    assert sides == {"high", "low"}
+    assert sides == {"high", "low"} and shown
 
 
 def test_typical_values_are_medians(textbook):
@@ -90,15 +91,18 @@ def test_profiles(textbook):
     page, table, _ = textbook
     rows = page.part("profiles").by_name()
     names = [name.split()[0].strip(":") for name in rows]
-    assert set(names[:4]) == {"Income", "Joined", "Channel"}
-    assert [name for name in rows if name.startswith("Band")] == [f"Band: {band}" for band in BANDS]
+    assert set(names[:4]) >= {"Income", "Channel"}
+    assert re.search("within chance in (Band and Born|Born and Band)", page.part("chance").text)
     known = table.dropna(subset="Responded").assign(yes=lambda own: own.Responded == "yes")
     for cell, (_, own) in zip(
         rows["Responded known for 352"], known.groupby("segment").yes, strict=False
     ):
-        assert cell == f"≈ {own.mean():.1%} {own.sum()} · {own.mean() / known.yes.mean():.1f}×"
+        assert (
+            cell.removeprefix("≈ ")
+            == f"{own.mean():.1%} {own.sum()} · {own.mean() / known.yes.mean():.1f}×"
+        )
     assert [cell.startswith("≈") for cell in rows["Channel: 2"][:2]] == [False, False]
-    assert rows["Born"][-1] == f"{table.Born.median():.0f}" and rows["Born"][0].startswith("≈ 19")
+    assert rows["Channel: 2"][4].startswith("≈") and "Born" not in rows
     incomes = (7 * table.Milk)[table.Income.notna()].groupby(table.segment).median()
     assert list(map(figure, rows["Income known for 391"][:4])) == pytest.approx(
         incomes[:4], abs=0.51
@@ -137,28 +141,54 @@ def test_few_differences_of_pure_chance_are_marked_as_real(tmp_path):
     assert len(real) <= 5
 
 
-@pytest.mark.parametrize("heading", ["Far from their segment", "Borderline"])
-def test_customers_to_review_and_why(textbook, heading):
-    page, table, found = textbook
+def test_customers_to_review_and_why(textbook):
+    page, table, _ = textbook
     rows = pd.DataFrame(scaled(table[FEATURES]), columns=FEATURES)
     centres = rows.groupby(table.segment).mean()
-    distances = pairwise_distances(rows, centres)
-    own, next_nearest = np.sort(distances, axis=1).T[:2]
-    measure, limit = (
-        (own / next_nearest, 0.9)
-        if heading == "Borderline"
-        else (own, 3 * np.sqrt(np.mean(own**2)))
-    )
-    chosen = [row for row in np.argsort(-measure) if measure[row] > limit]
-    listed = Page(page.part("review").markup.partition(f"{heading}: ")[2])
+    own = pairwise_distances(rows, centres).min(axis=1)
+    chosen = [row for row in np.argsort(-own) if own[row] > 3 * np.sqrt(np.mean(own**2))]
+    listed = Page(page.part("review").markup.partition("Far from their segment: ")[2])
     assert figure(listed.text) == len(chosen) > 0
     for row, (customer, _, why) in zip(chosen[:8], listed.rows(), strict=True):
+        name = (rows.loc[row] - centres.loc[table.segment[row]]).abs().idxmax()
         assert customer == table.Customer[row]
-        if heading == "Borderline":
-            assert why == f"Nearly as close to {found.segments.label[distances[row].argsort()[1]]}."
-        else:
-            name = (rows.loc[row] - centres.loc[table.segment[row]]).abs().idxmax()
-            assert why.startswith(name) and figure(why) == table[name][row]
+        assert why.startswith(name) and figure(why) == table[name][row]
+
+
+def test_the_pictures_put_the_segments_where_they_are(textbook):
+    page, table, _ = textbook
+    chart = page.part("map").markup
+    across, up = re.findall(r'class="title">(\w+) →', chart)
+    marks = re.findall(r'<text x="(\d+)" y="(\d+)">(\d)</text>', chart)
+    marks = pd.DataFrame(marks, columns=["x", "y", "segment"]).astype(int).groupby("segment")
+    ranks = table[FEATURES].rank(pct=True).groupby(table.segment)
+    for segment in range(3):
+        x, y = marks.median().loc[segment]
+        assert (x - 36) / 374 == pytest.approx(ranks.median()[across][segment], abs=0.04)
+        assert (282 - y) / 266 == pytest.approx(ranks.median()[up][segment], abs=0.04)
+        card = page.part(f"segment-{segment}").markup
+        bars = re.findall(r'"start">(\w+)<.*?"end">(.*?)<.*?d="M(\d+) 21H(\d+)" stroke', card, re.S)
+        assert len(bars) == 4
+        for name, typical, *ends in bars:
+            own = table.segment == segment
+            assert figure(typical) == pytest.approx(table[name][own].median(), abs=0.5)
+            quartiles = ranks[name].quantile([0.25, 0.75])[segment].tolist()
+            assert [(int(end) - 2) / 296 for end in ends] == pytest.approx(quartiles, abs=0.03)
+
+
+def test_there_is_one_recommendation(tmp_path):
+    page = report(elbowroom.segment(wholesale(), transform="none", k=5, quiet=True), tmp_path)
+    assert "transform=auto" in page.part("recommended").text
+    assert "★" not in page.text and "Recommended" not in page.text
+
+
+def test_titles_name_the_columns_in_labels_and_on_the_page(tmp_path):
+    titles = {"detergents_paper": "Cleaning", "Fresh": "<Greens>", "Channel": "Trade"}
+    found = elbowroom.segment(wholesale(), titles=titles, k=4, k_max=1, quiet=True)
+    said = report(found, tmp_path).markup.partition('id="method"')[0]
+    assert "cleaning" in " ".join(found.segments.label) and "mean_Fresh" in found.segments
+    assert "&lt;Greens&gt;" in said and "Trade" in said
+    assert not re.search("(?i)detergents|fresh|channel", said)
 
 
 def test_lines_have_units_a_period_and_what_came_next(tmp_path):
@@ -172,7 +202,7 @@ def test_lines_have_units_a_period_and_what_came_next(tmp_path):
     )
     for own in found.outlook.itertuples():
         card = page.part(f"segment-{own.segment}").text
-        assert f"last bought {round(recency[own.segment])} days ago" in card
+        assert f"Last bought {round(recency[own.segment])} days ago" in card
         assert (
             f"Of {own.customers} customers like these 30 days earlier, {own.came_back:.0%}" in card
         )

@@ -18,7 +18,7 @@ QUICK = {"k": 2, "k_max": 2, "quiet": True}
 @pytest.mark.parametrize(
     ("name", "low", "high"),
     [
-        ("Recency", "recent", "lapsed"),
+        ("Recency", "recent", "less recent"),
         ("Frequency", "occasional", "frequent"),
         ("Age", "younger", "older"),
     ],
