@@ -7,6 +7,7 @@ SUITES = [
     "search",
     "pipeline",
     "usual",
+    "notebook",
     "quality",
     "through_time",
     "everywhere",

@@ -1,5 +1,7 @@
 """How well each segment survives a refit on resampled customers (Hennig 2007)."""
 
+import math
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -12,8 +14,10 @@ from elbowroom.kmeans.search import descend
 from elbowroom.kmeans.seeding import plus_plus
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.quality.advice import HIGHLY_STABLE, STABLE
 
-RESAMPLES, FEWEST_RESAMPLES = 100, 25
+RESAMPLES, ROUND = 100, 20  # at most, and between two looks at the result
+SETTLED = 3  # standard errors between the least stability and the bars that decide the advice
 MOST_CELLS = 20_000_000  # in all resamples together, so a wide table gets fewer
 FRESH_STARTS = 3
 MAX_ITER = 300
@@ -37,13 +41,26 @@ def _refit(resample: Sample, centres: Array, fresh: list[Array]) -> Array:
     return min(trials, key=lambda trial: trial.sse).centres
 
 
+def _means(runs: list[Array]) -> Array:
+    means: Array = np.ma.masked_invalid(runs).mean(axis=0).filled(np.nan)
+    return means
+
+
+def _is_close(runs: list[Array]) -> bool:
+    """Say whether more resamples could put the least stability on the other side of a bar."""
+    overlaps = np.ma.masked_invalid(runs)
+    means, reach = overlaps.mean(axis=0), SETTLED * overlaps.std(axis=0) / math.sqrt(len(runs))
+    low, high = (round(float((means + sign * reach).min()), 9) for sign in (-1, 1))
+    return any(low < bar <= high for bar in (STABLE, HIGHLY_STABLE))
+
+
 def stabilities(
     sample: Sample, solutions: list[Array], labels: list[Array], work: Workspace
 ) -> list[Array]:
     """Give each cluster's mean Jaccard overlap with its best match, for each set of centres."""
     seen = np.round(sample.weights * sample.chances)  # the customers behind each row
 
-    def overlaps(number: int) -> list[Array]:
+    def overlaps(chosen: list[int], number: int) -> list[Array]:
         # RandomState's stream is frozen, unlike that of NumPy's newer generators.
         drawn = np.random.RandomState(number).multinomial(int(seen.sum()), seen / seen.sum())
         kept = drawn > 0
@@ -51,17 +68,21 @@ def stabilities(
         # Hennig counts each drawn customer once.
         once = np.where(seen > 1, np.minimum(1, DRAWN * drawn / seen), 1)
         present = (sample.weights * once)[kept]
-        found, fresh = [], _fresh(resample, max(map(len, solutions)), number)
-        for centres, before in zip(solutions, labels, strict=True):
+        found, fresh = [], _fresh(resample, max(len(solutions[i]) for i in chosen), number)
+        for centres, before in ((solutions[i], labels[i]) for i in chosen):
             after = nearest(resample.rows, _refit(resample, centres, fresh))[0]
             shared = cross(before[kept], after, (len(centres), len(centres)), present)
             found.append(np.where(shared.any(axis=1), jaccard(shared).max(axis=1), np.nan))
         return found
 
     spread = threads.stream if sample.rows.size > WORTH_THREADS else map
-    count = min(max(MOST_CELLS // sample.rows.size, FEWEST_RESAMPLES), RESAMPLES)
-    runs = list(work.progress(spread(overlaps, range(count)), "stability", count))
-    return [
-        np.ma.masked_invalid(figures).mean(axis=0).filled(np.nan)
-        for figures in zip(*runs, strict=True)
-    ]
+    most = min(max(MOST_CELLS // sample.rows.size, ROUND), RESAMPLES)
+    runs: list[list[Array]] = [[] for _ in solutions]
+    close = list(range(len(solutions)))
+    for start in work.progress(range(0, most, ROUND), "stability", math.ceil(most / ROUND)):
+        numbers = range(start, min(start + ROUND, most)) if close else []
+        for found in spread(partial(overlaps, close), numbers):
+            for i, own in zip(close, found, strict=True):
+                runs[i].append(own)
+        close = [i for i in close if _is_close(runs[i])]
+    return list(map(_means, runs))
