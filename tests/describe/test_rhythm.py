@@ -50,3 +50,14 @@ def test_a_recency_score_is_not_taken_for_days(tmp_path):
     page = found.report(tmp_path / "page.html").read_text("utf-8")
     assert "recency" in " ".join(found.segments.label).lower()
     assert "days ago" not in page and "lapsed" not in page.lower()
+
+
+def test_minor_amounts_count_as_value_and_rare_flags_name_nobody():
+    rng = np.random.default_rng(0)
+    size = rng.lognormal(0, 1.2, 600)
+    table = pd.DataFrame({"MntWines": 200 * size, "MntFruits": 5 * size * rng.lognormal(size=600)})
+    table = table.round().astype(int).assign(Complained=(rng.random(600) < 0.02).astype(int))
+    found = elbowroom.segment(table, features=list(table), k=3, k_max=1, quiet=True)
+    assert found.params["data"]["value"] == ["MntWines", "MntFruits"]
+    for label, rate in zip(found.segments.label, found.segments.mean_Complained, strict=True):
+        assert ("complained" in label.lower()) == (rate > 0.5)

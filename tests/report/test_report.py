@@ -46,7 +46,10 @@ LAYOUT = """
 
 def named_and_refreshed(k):
     table = wholesale().rename(columns=dict(zip(FEATURES, ODD, strict=True)))
-    table = table.assign(Region="<img src=x>", Customer=[f"<b>{i}" for i in range(440)])
+    table = table.assign(
+        Region=table.Channel.map({1: "<img src=x>", 2: "b"}),
+        Customer=[f"<b>{i}" for i in range(440)],
+    )
     table[ODD] *= 1000
     found = elbowroom.segment(
         table, k=k, k_max=2, value=ODD, describe=["Region", "Channel"], quiet=True

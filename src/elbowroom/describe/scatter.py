@@ -3,6 +3,8 @@
 A position is the share of the customers who have less, so that skewed amounts spread evenly.
 """
 
+from typing import Literal
+
 import numpy as np
 
 from elbowroom.arrays import Array
@@ -14,6 +16,7 @@ AXES = 4
 POINTS = 400  # on the map, however many customers there are
 MIDDLE_HALF = [0.25, 0.5, 0.75]
 DIGITS = 3
+SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 def _quantiles(values: Array, weights: Array, shares: list[float]) -> list[float]:
@@ -25,18 +28,21 @@ def _quantiles(values: Array, weights: Array, shares: list[float]) -> list[float
 
 
 def _axis(j: int, values: Array, weights: Array, clusters: Array, k: int, shown: Array) -> Axis:
-    """Equal values share a stretch of the axis, over which their customers are strewn."""
+    """Equal values share a stretch of the axis. Points fill it, and a bar takes its middle."""
     order = np.lexsort((np.random.RandomState(j).permutation(len(values)), values))
     running = weights[order].cumsum()
     positions = np.empty(len(values))
     positions[order] = ((running - weights[order] / 2) / running[-1]).round(DIGITS)
+    ordered, before = values[order], np.r_[0, running] / running[-1]
+    ends = [before[ordered.searchsorted(values, side)] for side in SIDES]
+    middles = ((ends[0] + ends[1]) / 2).round(DIGITS)
     members = [clusters == cluster for cluster in range(k)]
     return Axis(
         feature=j,
         ticks=_quantiles(values, weights, TICKS),
         points=positions[shown].tolist(),
         middles=[
-            _quantiles(positions[own], weights[own], MIDDLE_HALF) if own.any() else []
+            _quantiles(middles[own], weights[own], MIDDLE_HALF) if own.any() else []
             for own in members
         ],
     )

@@ -17,6 +17,7 @@ from elbowroom.model.model import Model
 
 NOTABLE = 0.3  # deviations from the mean of all customers
 NEAR = 0.2  # of the mean of all customers: a segment's that differs by more is not near it
+FLAG_GAP = 0.1  # between two rates of a column of 0 and 1
 MOSTLY = 0.6  # of a segment's customers
 INACTIVE = 0.1  # visits for each customer
 LONGEST_NAME = 40
@@ -123,11 +124,14 @@ def _trait(features: tuple[int, ...], position: float, sides: Sides) -> Trait:
 
 
 def _of_number(
-    j: int, field: Field, number: Numeric, position: float, figures: SegmentFigures, cluster: int
+    j: int, field: Field, model: Model, position: float, figures: SegmentFigures, cluster: int
 ) -> Trait | None:
+    number = model.encoder.features[j]
+    assert isinstance(number, Numeric)
+    is_flag = {*model.profile.steps[j], model.profile.medians[j]} == {0, 1}
     mean, overall = figures.means[cluster][j], figures.overall[j]
     is_share = number.transform == "share"
-    if mean is None:
+    if mean is None or (is_flag and abs(mean - overall) < FLAG_GAP):
         return None
     if field.unit == "visits" and mean < INACTIVE <= overall:
         return Trait((j,), math.inf, "inactive", "inactive")
@@ -135,7 +139,6 @@ def _of_number(
     if abs(position) < NOTABLE and not far_in_ratio:
         return None
     is_debit = all((means[j] or 0) <= 0 for means in figures.means) and overall < 0
-    is_flag = number.caps == (0, 1)
     sides = _own_words(field, mean, overall) or _sides(field, is_share, is_flag, is_debit)
     is_near = number.transform == "log" and field.unit in ("money", "visits") and not far_in_ratio
     if sum(means[j] == mean for means in figures.means) > 1:  # then neither is the more extreme
@@ -203,8 +206,8 @@ def of_features(
     found = []
     for j, own in positions.items():
         match fields[j], model.encoder.features[j]:
-            case field, Numeric() as number:
-                found.append(_of_number(j, field, number, own[0], figures, cluster))
+            case field, Numeric():
+                found.append(_of_number(j, field, model, own[0], figures, cluster))
             case Category() as field, Ordinal() as scale:
                 found.append(_of_scale(j, field, scale, own[0], figures.shares(j, cluster)))
             case Category() as field, _:

@@ -139,9 +139,9 @@ def _treatment(feature: Feature, field: Field) -> str:
     return f"{words}, with extremes capped" if feature.caps else words
 
 
-def guidance(encoder: Encoder) -> list[str]:
+def guidance(encoder: Encoder, titles: dict[str, str] | None = None) -> list[str]:
     """Say what the outcome has done to the encoder."""
-    said, names = [], list(map(quoted, encoder.names))
+    said, names = [], [quoted((titles or {}).get(name, name)) for name in encoder.names]
     if not encoder.foretells:
         said.append("Nothing foretells the outcome beyond chance, so the segments are plain ones.")
     if encoder.giveaways:

@@ -10,6 +10,7 @@ from elbowroom.errors import listed, quoted
 from elbowroom.infer.column import NEARLY_ALL, Column
 
 LEAST_BLANK = 0.03  # of a pivot's cells; fewer are slips
+HIGHEST_SCORE = 100
 LEAST_PARTS = 3  # amounts side by side that are spending, whatever their names
 ALIKE = 20  # the largest ratio between the means of amounts of one thing
 LEAST_MEAN = 100  # of whole numbers that are amounts, and not counts
@@ -25,7 +26,10 @@ LEAST_ROWS = 12
 
 def _may_be_amount(column: Column) -> bool:
     values = column.figures
-    if not len(values) or column.is_small or column.is_named("not money", "not paid", "price"):
+    if not len(values) or column.is_named("not money", "not paid", "price"):
+        return False
+    # Spending on a minor category is small for most, but unlike a score it has no low ceiling.
+    if column.is_small and not (column.is_named("spending") and values.max() > HIGHEST_SCORE):
         return False
     return bool((values >= 0).mean() > 0.9 and values.max() > 1)
 

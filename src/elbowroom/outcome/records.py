@@ -20,7 +20,7 @@ class Usefulness(Record, frozen=True):
         ]
         return [
             f"For customers held out, such segments foretell {what} with {measure} of {score(ours)}"
-            + ("." if other is None else f", against {score(other)} for {simple}.")
+            + ("." if other is None or k == 1 else f", against {score(other)} for {simple}.")
             for what, measure, ours, other in figures
             if ours is not None
         ]

@@ -29,7 +29,7 @@ def shown(facts: Facts, found: Estimate | None) -> tuple[str, str]:
     value, low, high = map(
         percent if outcomes.is_rate else write, (found.value, found.low, found.high)
     )
-    return value, f"{low} to {high}"
+    return value, f"likely {low} to {high}"
 
 
 def _reach(facts: Facts) -> list[str]:
@@ -71,7 +71,8 @@ def guards(facts: Facts) -> list[str]:
     r2 = facts.run.evidence.usefulness.r2
     if not facts.run.config.data.outcome and r2 is not None and r2 < LITTLE:
         return ["These segments describe the past: they say little of what customers spend next."]
-    return [said for said in guidance(facts.run.model.encoder) if said not in lead(facts)]
+    sentences = guidance(facts.run.model.encoder, facts.run.dataset.titles)
+    return [said for said in sentences if said not in lead(facts)]
 
 
 def usefulness(facts: Facts) -> list[str]:
