@@ -95,6 +95,7 @@ def test_a_refit_shows_growth_apart_from_the_redrawing(pinned, capsys):
     assert f"Segment 3 has merged into {heir}" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_month_is_a_file_a_run_and_a_pin(repository):
     names = {"Who": "Customer", "No": "Order", "Price": "Amount"}
     lines = invoices(4000).rename(columns=names)

@@ -46,12 +46,21 @@ def fingerprints(values: list[Any], texts: list[pa.Array], dates: list[pa.Array]
     return np.array(hashed.column(0))
 
 
-def _occurrences(ordered: Array) -> Array:
-    """Count for each of the sorted hashes how many equal ones come before it."""
-    positions = np.arange(len(ordered))
-    starts = np.where(np.r_[True, ordered[1:] != ordered[:-1]], positions, 0)
-    earlier: Array = positions - np.maximum.accumulate(starts)
-    return earlier.astype(np.uint64)
+def _repeated(keys: Array) -> Array:
+    """Give the indexes of the keys that occur more than once."""
+    ordered = np.sort(keys)
+    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    if not len(repeated):
+        return np.empty(0, np.intp)
+    return np.flatnonzero(repeated.take(repeated.searchsorted(keys), mode="clip") == keys)
+
+
+def _number_equal_rows(keys: Array) -> None:
+    """Add to each key how many equal ones come before it."""
+    rows = _repeated(keys)
+    rows = rows[keys[rows].argsort()]
+    earlier = np.arange(len(rows)) - keys[rows].searchsorted(keys[rows])
+    keys[rows] += earlier.astype(np.uint64)
 
 
 def in_a_later_file(files: Sequence[str], hashes: Sequence[Array]) -> list[Array]:
@@ -62,15 +71,9 @@ def in_a_later_file(files: Sequence[str], hashes: Sequence[Array]) -> list[Array
     keys, start = np.concatenate(hashes), 0
     for _, parts in groupby(zip(files, hashes, strict=True), key=lambda part: part[0]):
         own = keys[start : start + sum(len(rows) for _, rows in parts)]
-        order = own.argsort()
-        own[order] += _occurrences(own[order])
+        _number_equal_rows(own)
         start += len(own)
-    ordered = np.sort(keys)
-    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-    again = np.zeros(len(keys), bool)
-    if len(repeated):
-        rows = np.flatnonzero(repeated[repeated.searchsorted(keys) % len(repeated)] == keys)
-        backwards = rows[::-1]
-        again[rows] = True
-        again[backwards[np.unique(keys[backwards], return_index=True)[1]]] = False
+    again, backwards = np.zeros(len(keys), bool), _repeated(keys)[::-1]
+    again[backwards] = True
+    again[backwards[np.unique(keys[backwards], return_index=True)[1]]] = False
     return np.split(again, np.cumsum([len(part) for part in hashes[:-1]]))

@@ -50,9 +50,16 @@ class Entries:
         self.customer, self.order, self.amount = customer, order, amount
         known = (customer.codes >= 0) & ~customer.having(placeholders(customer))
         self.money = np.where(known, amount.values if amount.factors else 1.0, 0.0)
-        signed = self._paired(customer, self.money)
-        # A twin has the same customer and amount, with the other sign.
-        self._has_twin = np.isin(signed.conjugate(), signed) & (self.money != 0)
+
+    @cached_property
+    def _has_twin(self) -> Array:
+        """Say which rows have another with the same customer and amount, and the other sign."""
+        sizes, found = np.abs(self.money).round(2), np.zeros(len(self.money), bool)
+        # Pairs sort slowly, so only the rows with the size of a negative amount are paired.
+        rows = np.isin(sizes, sizes[self.money < 0])
+        signed = self._paired(self.customer, self.money)[rows]
+        found[rows] = np.isin(signed.conjugate(), signed)
+        return found
 
     @staticmethod
     def _paired(key: Column, money: Array) -> Array:

@@ -70,7 +70,10 @@ def identify(db: Connection, lines: Lines) -> None:
                 FROM (SELECT * REPLACE ({above} AS id) FROM lines)"""
         )
         source = "filled"
-    db.rows(f"CREATE VIEW customers AS SELECT *, {id_key('id')} AS who FROM {source}")
+    # The ids of lines are trimmed already, so one in ASCII that is no address is its own key.
+    is_plain = "strlen(id) = length(id) AND NOT contains(id, '@')"
+    who = f"CASE WHEN {is_plain} THEN id ELSE {id_key('id')} END"
+    db.rows(f"CREATE VIEW customers AS SELECT *, {who} AS who FROM {source}")
 
 
 def full_discount(db: Connection, fills: list[float | None]) -> int:
