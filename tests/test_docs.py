@@ -43,6 +43,7 @@ def test_a_month(tmp_path):
     assert project.csv("segments").name[:2].tolist() == ["Cafés", "Grocers"]
 
 
+@pytest.mark.slow
 def test_side_tables_then_a_history(tmp_path):
     lines = orders().rename(columns={"Product": "product_id", "Customer": "customer_id"})
     lines.to_csv(tmp_path / "lines.csv", index=False)

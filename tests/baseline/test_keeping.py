@@ -148,6 +148,7 @@ def test_a_month_is_a_file_a_run_and_a_pin(repository):
     assert "a typical buyer spent" in repository.shell("dvc", "repro", "fit", ok=False)
 
 
+@pytest.mark.slow
 def test_values_under_two_definitions_are_not_compared(repository):
     repository.use(wholesale(ids=True), id="Customer", value=FEATURES).set(elbow={"k_max": 1})
     repository.shell("dvc", "repro", "fit")

@@ -22,6 +22,7 @@ def pin(project, *given, ok=True):
     return project.shell("elbowroom", "pin", *(f"--name={name}" for name in given), ok=ok)
 
 
+@pytest.mark.slow
 def test_a_year_of_refreshes(repository):
     project, table, rng = repository, wholesale(ids=True), np.random.default_rng(0)
     project.use(table, id="Customer").set(elbow={"k_max": 1}).shell("dvc", "repro", "summarise")
@@ -62,6 +63,7 @@ def test_a_year_of_refreshes(repository):
     )
 
 
+@pytest.mark.slow
 def test_pinning_again_drops_no_name_and_reuses_no_number(repository):
     project = repository.set(elbow={"k_max": 1})
     project.shell("dvc", "repro", "summarise")
@@ -145,6 +147,7 @@ def test_other_ids_that_overlap_by_chance_are_not_identities(pinned):
     assert pinned.run().json("fit")["baseline"]["changed_share"] == 0
 
 
+@pytest.mark.slow
 def test_a_clone_pulls_the_baseline(repository, tmp_path):
     project = repository.set(elbow={"k_max": 1})
     project.shell("dvc", "repro", "summarise")

@@ -153,6 +153,7 @@ def test_an_unclear_outcome_is_refused(spelling, outcome, message):
         elbowroom.segment(table.assign(Churn=table.Churn.map(spelling)), outcome=outcome, **QUICK)
 
 
+@pytest.mark.slow
 def test_after_a_pin_old_or_chance_outcomes_are_called_so(repository):
     table = churners()
     repository.use(table, id="Customer", features=["Plan", "Age"], describe=[], outcome="Churn")

@@ -131,6 +131,7 @@ def test_a_project_runs_only_with_its_pinned_version(repository):
     assert "Activate" in repository.shell(sys.executable, "-S", "stage.py", "load", ok=False)
 
 
+@pytest.mark.slow
 def test_the_workflow_shows_the_metrics_and_the_segments(repository):
     repository.set(elbow={"k_max": 1}).shell("dvc", "repro", "summarise")
     repository.shell("bash", "-euc", "git add --all; git commit -m five; git tag base")

@@ -96,7 +96,7 @@ def test_every_stop_leaves_a_pin_that_a_clone_can_pull(repository, tmp_path, bef
     if before:
         pin_as(before)
     if refit:
-        bring_up_to_date("standardise", "fit")
+        bring_up_to_date("load", "standardise", "fit")
 
     stops = {}
     for point in count():
@@ -112,7 +112,7 @@ def test_every_stop_leaves_a_pin_that_a_clone_can_pull(repository, tmp_path, bef
         with chdir(folder):
             names.add(pinned_name())
             assert name_in_a_clone(folder) == pinned_name()
-            bring_up_to_date("standardise", "fit")
+            bring_up_to_date("load", "standardise", "fit")
             pin_as("again")
             assert pinned_name() == "again" and is_tidy()
     assert names == {before, "new"}

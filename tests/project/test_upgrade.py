@@ -31,6 +31,7 @@ def score(project):
     return said
 
 
+@pytest.mark.slow
 def test_scores_segments_and_names_survive(old):
     assert "elbowroom upgrade" in score(old)
     assert "elbowroom upgrade" in old.shell("elbowroom", "stage", "load", ok=False)
@@ -77,7 +78,7 @@ def test_own_additions_stay_and_uncommitted_ones_stop_it(old):
 def test_a_refund_is_still_a_visit_for_the_old_baseline(old):
     """Else the new way of counting would show as a change in the customers' behaviour."""
     assert "a refund is no visit" in old.shell("elbowroom", "upgrade")
-    old.shell("dvc", "repro", "load")
+    old.set(refresh="refit").shell("dvc", "repro", "load")
     project = Paths(old.folder)
     data, pinned = params.read(project.params).data, baseline.current(project)
     with project.workspace("test") as work:

@@ -67,6 +67,7 @@ def test_the_reconciliation_adds_up_with_refunds(project, capsys):
         assert line.split() in said
 
 
+@pytest.mark.slow
 def test_a_refresh_gives_the_value_before_the_value_at_risk_and_each_moves_cause(repository):
     table = wholesale(ids=True)
     repository.use(table, id="Customer", value=FEATURES).set(k=3, elbow={"k_max": 1})

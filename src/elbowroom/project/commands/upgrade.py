@@ -101,7 +101,7 @@ def run(arguments: argparse.Namespace) -> None:
     if data.lines and version.of(project) == version.UNSTAMPED:
         print(
             "Lines are now counted differently: a refund is no visit, and an amount that repeats "
-            "on an invoice's lines counts once. So the next run may move some customers."
+            "on an invoice's lines counts once. So a refit may move some customers."
         )
     if not example:
         _forget_the_crosscheck(project)
