@@ -90,6 +90,13 @@ class Dataset(Record, frozen=True):
         return sum(part.rows for part in self.parts)
 
     @property
+    def before_outcome(self) -> "Dataset":
+        """Give the customers who have an outcome. For lines, that is as of the held-back day."""
+        if not self.held_back:
+            return self
+        return replace(self, parts=self.held_back.parts, held_back=None)
+
+    @property
     def files(self) -> list[Path]:
         earlier = self.held_back.parts if self.held_back else []
         return [part.path for part in [*self.parts, *earlier]]

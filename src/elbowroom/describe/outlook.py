@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
 from elbowroom.arrays import Array
 from elbowroom.baseline.overlap import cross, match
@@ -59,11 +58,8 @@ class Followed:
         return np.concatenate([part.column(name) for part in self.earlier.parts])
 
 
-def follow(
-    dataset: Dataset, model: Model, config: Config, work: Workspace, kept: bool = False
-) -> Followed:
-    assert dataset.held_back
-    earlier = replace(dataset, parts=dataset.held_back.parts, held_back=None)
+def follow(dataset: Dataset, model: Model, config: Config, work: Workspace, kept: bool) -> Followed:
+    earlier = dataset.before_outcome
     if kept or model.encoder.guide:  # a fresh, plain fit would give other segments
         placed = [assign(part.values(), model.encoder, model.centres) for part in earlier.parts]
         same = {cluster: cluster for cluster in range(model.k)}

@@ -3,28 +3,18 @@
 A position is the share of the customers who have less, so that skewed amounts spread evenly.
 """
 
-from typing import Literal
-
 import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.data.fields import Field
 from elbowroom.describe.records import TICKS, Axis, Scatter
 from elbowroom.kmeans.sample import Sample
+from elbowroom.model.drift import SIDES, weighted_quantiles
 
 AXES = 4
 POINTS = 400  # on the map, however many customers there are
 MIDDLE_HALF = [0.25, 0.5, 0.75]
 DIGITS = 3
-SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
-
-
-def _quantiles(values: Array, weights: Array, shares: list[float]) -> list[float]:
-    order = np.argsort(values, kind="stable")
-    running = weights[order].cumsum()
-    return list(
-        map(float, values[order][running[:-1].searchsorted(np.multiply(shares, running[-1]))])
-    )
 
 
 def _axis(j: int, values: Array, weights: Array, clusters: Array, k: int, shown: Array) -> Axis:
@@ -39,10 +29,12 @@ def _axis(j: int, values: Array, weights: Array, clusters: Array, k: int, shown:
     members = [clusters == cluster for cluster in range(k)]
     return Axis(
         feature=j,
-        ticks=_quantiles(values, weights, TICKS),
+        ticks=weighted_quantiles(values, weights, TICKS).tolist(),
         points=positions[shown].tolist(),
         middles=[
-            _quantiles(middles[own], weights[own], MIDDLE_HALF) if own.any() else []
+            weighted_quantiles(middles[own], weights[own], MIDDLE_HALF).tolist()
+            if own.any()
+            else []
             for own in members
         ],
     )

@@ -39,7 +39,7 @@ class Finding:
     is_other_unit: bool = False
 
 
-def _quantiles(values: Array, weights: Array, shares: Any) -> Array:
+def weighted_quantiles(values: Array, weights: Array, shares: Any) -> Array:
     order = np.lexsort((weights, values))
     running = weights[order].cumsum()
     found: Array = values[order][running[:-1].searchsorted(np.multiply(shares, running[-1]))]
@@ -49,7 +49,7 @@ def _quantiles(values: Array, weights: Array, shares: Any) -> Array:
 def _median(values: Array, weights: Array) -> float:
     """Give the median of the values that are not 0, as many customers buy nothing in a category."""
     bought = values != 0
-    return float(_quantiles(values[bought], weights[bought], 0.5)) if bought.any() else 0.0
+    return float(weighted_quantiles(values[bought], weights[bought], 0.5)) if bought.any() else 0.0
 
 
 def _ranks(columns: Array, steps: Any) -> Array:
@@ -62,13 +62,13 @@ def _ranks(columns: Array, steps: Any) -> Array:
 
 def profile(sample: Sample, distance: Array, rows: int) -> TrainingProfile:
     columns, weights = np.vstack([sample.rows.T, distance]), sample.weights
-    steps = [_quantiles(column, weights, MIDDLES) for column in columns]
+    steps = [weighted_quantiles(column, weights, MIDDLES) for column in columns]
     # Whole numbers, so that the products are exact under any BLAS.
     ranks, counts = _ranks(columns, steps), np.round(weights)
     total = counts.sum()
     mean = ranks @ counts / total
     covariance = (ranks * counts) @ ranks.T / total - np.outer(mean, mean)
-    far = float(_quantiles(distance, weights, FAR))
+    far = float(weighted_quantiles(distance, weights, FAR))
     if len(columns) > MOST_PAIRED:
         covariance = covariance.diagonal()
     return TrainingProfile(
@@ -114,7 +114,7 @@ def _shares_moved(
     steps: list[float], values: Array, weights: Array, levels: bool
 ) -> tuple[float, float]:
     """Give the largest change in the share up to some value, or at one level; and where."""
-    marks = np.unique(np.r_[steps, _quantiles(values, weights, MIDDLES)])
+    marks = np.unique(np.r_[steps, weighted_quantiles(values, weights, MIDDLES)])
     order = values.argsort()
     running = np.r_[0, weights[order].cumsum()] / weights.sum()
     under, up_to = (

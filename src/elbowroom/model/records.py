@@ -44,7 +44,6 @@ class Outcomes(Record, frozen=True):
     """The outcome in each segment, among the customers for whom it is known."""
 
     is_rate: bool
-    known: list[int]
     means: list[Estimate | None]  # None for too few customers
     from_pin: bool = False  # today's file has none
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from msgspec.structs import replace
 
 from elbowroom.arrays import Array
 from elbowroom.config import Data
@@ -14,7 +13,7 @@ from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part
 from elbowroom.errors import UserError
 from elbowroom.kmeans.block import Block
-from elbowroom.kmeans.sample import draw
+from elbowroom.kmeans.sample import Sample, draw
 from elbowroom.kmeans.table import Table
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.read.names import name_key
@@ -54,11 +53,10 @@ def column_of(data: Data) -> str:
     return LINE_COLUMNS[str(data.outcome)] if data.lines else "outcome"
 
 
-def teachers(dataset: Dataset) -> Dataset:
-    """Give the customers who have an outcome. For lines, that is as of the held-back day."""
-    if not dataset.held_back:
-        return dataset
-    return replace(dataset, parts=dataset.held_back.parts, held_back=None)
+def one_row_each(sample: Sample, size: int, customers: int) -> Array:
+    """Repeat the distinct rows of a sample of `size`, so that each row stands for as many."""
+    copies = np.round(sample.weights * min(1.0, size / customers)).clip(min=1)
+    return sample.rows.repeat(copies.astype(int), axis=0)
 
 
 def _known(order: list[int], names: list[str], part: Part) -> Block:
@@ -68,15 +66,13 @@ def _known(order: list[int], names: list[str], part: Part) -> Block:
 
 def gather(dataset: Dataset, work: Workspace) -> Cases:
     names = ["came_back", "spent_next", "value"] if dataset.held_back else ["outcome"]
-    parts, width = teachers(dataset).parts, len(dataset.fields)
+    parts, width = dataset.before_outcome.parts, len(dataset.fields)
     order = sorted(range(width), key=lambda j: name_key(dataset.features[j]))
     rows = np.empty((0, width + len(names)))
     if any(not np.isnan(part.column(names[0]).astype(float)).all() for part in parts):
         table = Table.of_blocks(work.spread(parts).through(partial(_known, order, names)))
         size = min(MOST, MOST_CELLS // width)
-        sample = draw(table, size)
-        copies = np.round(sample.weights * min(1.0, size / table.n)).clip(min=1).astype(int)
-        rows = np.random.RandomState(0).permutation(sample.rows.repeat(copies, axis=0))
+        rows = np.random.RandomState(0).permutation(one_row_each(draw(table, size), size, table.n))
     values = rows[:, :width][:, np.argsort(order)]
     return Cases(dataset.fields, values, dict(zip(names, rows[:, width:].T, strict=True)))
 

@@ -54,13 +54,12 @@ def guide(
     values = known.values
     if dataset.held_back:  # the score is learned from the earlier customers, and places today's
         today = sample_of(dataset, cases.MOST, work)
-        copies = np.round(today.weights * min(1.0, cases.MOST / dataset.rows)).clip(min=1)
-        values = today.rows.repeat(copies.astype(int), axis=0)
+        values = cases.one_row_each(today, cases.MOST, dataset.rows)
     return guiding.guided(plain, guiding.effects(plain, known, column), values, expected)
 
 
 def _trial(dataset: Dataset, encoder: Encoder, config: Config, work: Workspace) -> Trial:
-    plain = _without(learn(cases.teachers(dataset), config.standardise, work), encoder.giveaways)
+    plain = _without(learn(dataset.before_outcome, config.standardise, work), encoder.giveaways)
     guide_by = cases.column_of(config.data) if encoder.guide else None
     return Trial(cases.gather(dataset, work), plain, guide_by, config.settings)
 
@@ -110,11 +109,11 @@ def by_segment(
     """Give each segment's rate or mean among all whose outcome is known."""
     if not config.data.outcome:
         return None
-    parts, column = cases.teachers(dataset).parts, cases.column_of(config.data)
+    parts, column = dataset.before_outcome.parts, cases.column_of(config.data)
     outcomes = np.concatenate([part.column(column) for part in parts]).astype(float)
     clusters = np.concatenate([assign(p.values(), encoder, centres, p).labels for p in parts])
     is_known = ~np.isnan(outcomes)
     outcomes, clusters = outcomes[is_known], clusters[is_known]
     is_rate = cases.is_yes_or_no(outcomes)
     own = [outcomes[clusters == cluster] for cluster in range(len(centres))]
-    return Outcomes(is_rate, list(map(len, own)), [estimate(each, is_rate) for each in own])
+    return Outcomes(is_rate, [estimate(each, is_rate) for each in own])
