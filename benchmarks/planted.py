@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 WHALES = 1 / 400
+NOISES = ["uniform", "normal", "lognormal"]
+NOISES += ["counts with zeros", "amounts with zeros", "buyers in a window"]
 
 
 def groups(rng: np.random.Generator, n: int, k: int) -> np.ndarray:
@@ -27,9 +29,29 @@ def skewed(seed: int, n: int, family: str, noise: float = 0.4) -> tuple[pd.DataF
     return pd.DataFrame(values.round(2)).add_prefix("x"), truth
 
 
+def _window(rng: np.random.Generator, n: int) -> pd.DataFrame:
+    """One crowd of buyers in a year. Many bought once, and some only before it."""
+    yearly = rng.gamma(rng.uniform(0.7, 2), rng.uniform(0.7, 3), n) + 0.1
+    visits = rng.poisson(yearly)
+    since = np.where(visits, 365 * rng.beta(1, np.maximum(visits, 1)), rng.uniform(365, 730, n))
+    spent = rng.gamma(3 * visits + 1e-9, rng.lognormal(2.5, 0.5, n))
+    return pd.DataFrame({"recency": since.round(), "frequency": visits, "monetary": spent.round(2)})
+
+
 def noise(seed: int, n: int, family: str) -> pd.DataFrame:
     rng = np.random.default_rng([seed, n])
-    return pd.DataFrame(getattr(rng, family)(size=(n, rng.integers(2, 11)))).add_prefix("x")
+    size = n, rng.integers(2, 11)
+    match family:
+        case "buyers in a window":
+            return _window(rng, n)
+        case "counts with zeros":
+            values = rng.negative_binomial(1, rng.uniform(0.2, 0.7, size[1]), size)
+        case "amounts with zeros":
+            bought = rng.random(size) < rng.uniform(0.3, 0.8, size[1])
+            values = np.where(bought, rng.lognormal(4, rng.uniform(0.4, 1.2), size).round(2), 0)
+        case _:
+            values = getattr(rng, family)(size=size)
+    return pd.DataFrame(values).add_prefix("x")
 
 
 def mixed(seed: int, n: int, categories: int = 15) -> tuple[pd.DataFrame, np.ndarray]:

@@ -25,6 +25,7 @@ from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline import start
 
 SEEDS = {500: 8, 3000: 5, 20_000: 2, 100_000: 1}  # tables of each family and noise, by their rows
+DROPS = 30  # customers of each real table, who are left out in turn
 REAL = ["cc_general.csv", "eastwest_airlines.xlsx", "marketing_data_dollars.csv"]
 REAL += ["supermarket_semicolon.csv", "wholesale_notes.csv"]
 
@@ -64,23 +65,50 @@ def known_groups() -> None:
 
 def no_groups() -> None:
     heading("noise", "tables", "called natural")
-    for family in "uniform", "normal", "lognormal":
+    for family in planted.NOISES:
         tables = [planted.noise(seed, n, family) for seed in range(12) for n in (200, 500, 2000)]
         kinds = [elbowroom.segment(table, quiet=True).structure for table in tables]
         row(family, len(tables), kinds.count("natural"))
 
 
-def real_files() -> None:
+def real_paths() -> list[Path]:
     paths = [data.ROOT.parent / "shared/files" / name for name in REAL]
-    paths += [data.journey_file(), data.cdnow()]
+    return [path for path in [*paths, data.journey_file(), data.cdnow()] if path.exists()]
+
+
+def real_files() -> None:
     heading("file", "customers", "k", "kind", "least stability", "sizes", "sizes unshaped, k = 5")
-    for path in (path for path in paths if path.exists()):
+    for path in real_paths():
         found = elbowroom.segment(path, quiet=True)
         shares, dataset = found.segments.share, found._run.dataset
         raw = elbowroom.segment(path, transform="none", k=5, k_max=1, quiet=True).segments.share
         stability = f"{found.segments.stability.min():.2f}"
         sizes = [f"{each.min():.1%} to {each.max():.0%}" for each in (shares, raw)]
         row(path.name, f"{dataset.rows:,}", found.k, found.structure, stability, *sizes)
+
+
+def _same_k(table: pd.DataFrame, drops: int, **settings: object) -> int:
+    """Count the customers, of some chosen at random, without whom the same k is recommended."""
+    k = elbowroom.segment(table, quiet=True, **settings).recommended_k
+    dropped = np.random.default_rng(1).choice(table.index, drops, replace=False)
+    again = (elbowroom.segment(table.drop(one), quiet=True, **settings) for one in dropped)
+    return [found.recommended_k for found in again].count(k)
+
+
+def without_one_customer() -> None:
+    heading("without one customer", "trials", "the same k")
+    for path in real_paths():
+        found = elbowroom.segment(path, quiet=True)
+        dataset = found._run.dataset
+        table = pd.DataFrame(np.vstack([part.values() for part in dataset.parts]))
+        table.columns = dataset.features
+        kinds = {f.name: {"kind": "category"} for f in dataset.fields if f.has_levels}
+        row(path.name, DROPS, _same_k(table, DROPS, features=dataset.features, columns=kinds))
+    tables = [
+        planted.skewed(seed, n, family, 0.45)[0]
+        for seed, n, family in product(range(5), [500, 3000], ["lognormal", "gamma"])
+    ]
+    row(f"{len(tables)} planted tables", 10 * len(tables), sum(_same_k(t, 10) for t in tables))
 
 
 def fit_alone(table: pd.DataFrame, k: int) -> float:
@@ -113,5 +141,5 @@ def with_categories() -> None:
 
 def run() -> None:
     with warnings.catch_warnings(action="ignore"):
-        for part in known_groups, no_groups, real_files, with_categories:
+        for part in known_groups, no_groups, real_files, without_one_customer, with_categories:
             part()

@@ -11,11 +11,12 @@ from elbowroom.data.dataset import Dataset
 from elbowroom.data.parts import Part
 from elbowroom.features.encoder import Encoder
 from elbowroom.kmeans.block import Block, cut
-from elbowroom.kmeans.sample import Favour, Sample, draw
+from elbowroom.kmeans.sample import Favour, Sample, draw, hashed
 from elbowroom.kmeans.table import Table
 from elbowroom.parallel import threads
 from elbowroom.parallel.spread import Spread
 from elbowroom.parallel.workspace import Workspace
+from elbowroom.read.names import name_key
 
 IN_MEMORY = 2**25  # cells; a larger table is mapped from disk
 
@@ -61,6 +62,19 @@ def _raw(part: Part) -> Block:
     return Block(part.values())
 
 
+def _hashed_in_range(columns: list[int], low: Array, high: Array, rows: Array) -> Array:
+    """Hash where each value lies in its column's range, without the last bits."""
+    places = (rows.T[columns].T - low[columns]) / (high - low)[columns]
+    return hashed(np.zeros(len(columns)), places.astype(np.float32).astype(float))
+
+
 def sample_of(dataset: Dataset, size: int, work: Workspace, favour: Favour | None = None) -> Sample:
-    """Draw distinct customers in the file's units. The file's order has no say."""
-    return draw(Table.of_blocks(work.spread(dataset.parts).through(_raw)), size, favour)
+    """Draw distinct customers in the file's units.
+
+    Neither those units nor the order of rows and columns has a say, and one customer more or less
+    leaves the others' draws as they were.
+    """
+    table = Table.of_blocks(work.spread(dataset.parts).through(_raw))
+    varying = np.flatnonzero(table.high > table.low).tolist()
+    columns = sorted(varying, key=lambda j: name_key(dataset.features[j]))
+    return draw(table, size, favour, partial(_hashed_in_range, columns, table.low, table.high))

@@ -110,7 +110,10 @@ class Encoder(Record, frozen=True):
         return shaped.T.compress(~self.aside(shaped), axis=1).T if self.everyone else shaped
 
     def fitted(self, part: Part, order: list[int] | None = None) -> Array:
-        rows = self.scaler.apply(self.kept(part))
+        return self.for_fit(self.kept(part), order)
+
+    def for_fit(self, shaped: Array, order: list[int] | None = None) -> Array:
+        rows = self.scaler.apply(shaped)
         rows = np.add(rows.T[order].T if order else rows, 0.0, order="C")
         if self.auto:  # without the last bits, which alone differ between cents and euros
             rows += ROUNDER

@@ -1,7 +1,7 @@
 """A weighted sample of distinct rows, chosen by their content so that row order has no say."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from elbowroom.kmeans.table import Table
 BUCKETS = 2**16
 
 Favour = Callable[[Array], Array]
+Hasher = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,12 @@ class Sample:
     rows: Array
     weights: Array
     whole: bool  # every distinct row is here, with its true weight
-    chances: Array | float = 1.0  # with which each row was drawn
+    chances: Array = field(default_factory=partial(np.empty, 0))  # with which each row was drawn
+    hashes: Array = field(default_factory=partial(np.empty, 0))
+
+    def only(self, chosen: Array) -> "Sample":
+        weights, chances, hashes = self.weights[chosen], self.chances[chosen], self.hashes[chosen]
+        return Sample(self.rows[chosen], weights, self.whole, chances, hashes)
 
     @cached_property
     def table(self) -> Table:
@@ -50,30 +56,39 @@ def favour_far(mean: Array, spread: float) -> Favour:
     return partial(_far, mean, spread)
 
 
-def _hashes(block: Block, low: Array) -> Array:
-    out = np.empty(len(block.rows), np.uint64)
-    scans.hashes(block.rows, low, out)
+def hashed(low: Array, rows: Array) -> Array:
+    out = np.empty(len(rows), np.uint64)
+    scans.hashes(rows, low, out)
     return out
+
+
+def lots(hashes: Array, number: int | Array) -> Array:
+    """A random share for each row, which the other rows have no say in (SplitMix64)."""
+    state = hashes + np.array(number, np.uint64, ndmin=1) * np.uint64(0x9E3779B97F4A7C15)
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    shares: Array = (state >> np.uint64(11)) * 2.0**-53
+    return shares
 
 
 def _buckets(hashes: Array) -> Array:
     return (hashes & np.uint64(BUCKETS - 1)).view(np.int64)
 
 
-def _bucket_loads(block: Block, low: Array, unit: float) -> Array:
+def _bucket_loads(block: Block, hasher: Hasher, unit: float) -> Array:
     # Sixteenths, which add up alike in any order.
     units = np.round(block.weights / unit * 16) / 16 if block.weighted else None
-    return np.bincount(_buckets(_hashes(block, low)), units, BUCKETS)
+    return np.bincount(_buckets(hasher(block.rows)), units, BUCKETS)
 
 
-def _copies(table: Table) -> Array:
+def _copies(table: Table, hasher: Hasher) -> Array:
     """For each hash bucket, about how much a distinct row in it weighs.
 
     Equal rows share one draw, so they must share a larger chance: else a block of all-zero
     customers would be lost whole. A bucket far fuller than the others holds such a block.
     """
     unit = table.weight / table.n
-    loads = table.blocks.total(_bucket_loads, table.low, unit)
+    loads = table.blocks.total(_bucket_loads, hasher, unit)
     usual = float(np.partition(loads, BUCKETS // 2)[BUCKETS // 2])
     copies: Array = unit * np.maximum(1.0, loads - usual - 4 * np.sqrt(usual + 1))
     return copies
@@ -97,9 +112,9 @@ def _distinct(rows: Array, hashes: Array, weights: Array, chances: Array) -> tup
 
 
 def _select(
-    block: Block, low: Array, copies: Array | None, favour: Favour | None, rate: float
+    block: Block, hasher: Hasher, copies: Array | None, favour: Favour | None, rate: float
 ) -> tuple[tuple[Array, ...], bool]:
-    hashes = _hashes(block, low)
+    hashes = hasher(block.rows)
     if copies is None:
         chances = np.ones(len(hashes))
     else:
@@ -110,20 +125,21 @@ def _select(
     return chosen, len(kept) == len(hashes)
 
 
-def draw(table: Table, size: int, favour: Favour | None = None) -> Sample:
+def draw(
+    table: Table, size: int, favour: Favour | None = None, hasher: Hasher | None = None
+) -> Sample:
     """About `size` distinct rows, or all of them. `favour` scales each row's chance around 1."""
-    copies = _copies(table) if table.n > size else None
+    hasher = hasher or partial(hashed, table.low)
+    copies = _copies(table, hasher) if table.n > size else None
     rate = size / table.weight
     while True:
-        parts, complete = zip(
-            *table.blocks.map(_select, table.low, copies, favour, rate), strict=True
-        )
-        rows, _, weights, chances = _distinct(*map(np.concatenate, zip(*parts, strict=True)))
+        parts, complete = zip(*table.blocks.map(_select, hasher, copies, favour, rate), strict=True)
+        rows, hashes, weights, chances = _distinct(*map(np.concatenate, zip(*parts, strict=True)))
         if all(complete):
-            return Sample(rows, weights, True)
+            return Sample(rows, weights, True, np.ones(len(rows)), hashes)
         if len(rows) >= 0.7 * size:
             chances = np.minimum(chances, 1.0)
-            return Sample(rows, weights / chances, False, chances)
+            return Sample(rows, weights / chances, False, chances, hashes)
         # Repeated rows and far ones used up the chances.
         rate *= max(1.4, size / max(len(rows), 1))
 

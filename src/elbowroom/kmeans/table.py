@@ -47,6 +47,7 @@ class Table:
     weight: float
     starts: Array  # the weight before each block
     low: Array
+    high: Array
     grid: Array
 
     @staticmethod
@@ -61,7 +62,7 @@ class Table:
         n, weight = sum(counts), float(sum(weights))
         least = np.append(stack[:, 2].min(axis=0), 1.0) * min(lightest)
         starts = np.cumsum([0.0, *map(float, weights[:-1])])
-        return Table(blocks, n, weight, starts, low, _grid(low, high, least, n, weight))
+        return Table(blocks, n, weight, starts, low, high, _grid(low, high, least, n, weight))
 
     @staticmethod
     def of(rows: Array, weights: Array | None = None) -> "Table":

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from elbowroom.arrays import Array
 from elbowroom.baseline import matching
 from elbowroom.baseline.changes import Baseline
 from elbowroom.baseline.comparison import Comparison
@@ -29,7 +28,7 @@ from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline import outcomes
 from elbowroom.pipeline.run import Fit
 from elbowroom.pipeline.scoring import drift_of, read_like
-from elbowroom.quality.judging import favour_small, sample_size
+from elbowroom.quality.judging import sample_of_segments
 
 
 def compare(
@@ -42,17 +41,12 @@ def compare(
     return Comparison(baseline, dataset, data, labels.absolute(), k, reread, work)
 
 
-def _favour(encoder: Encoder, best: Best, values: Array) -> Array:
-    favour: Array = favour_small(best.sizes)[assign(values, encoder, best.centres).labels]
-    return favour
-
-
 def _described(
     dataset: Dataset, model: Model, best: Best, work: Workspace
 ) -> tuple[list[Rule], float | None, Scatter]:
     """Give the rules, their accuracy and the pictures' figures, from one sample."""
     encoder, k = model.encoder, model.k
-    raw = sample_of(dataset, sample_size(dataset), work, partial(_favour, encoder, best))
+    raw = sample_of_segments(dataset, encoder, best, work)
     terms = rules.terms(encoder, list(map(dataset.titled, dataset.fields)), raw.rows)
     clusters = assign(raw.rows, encoder, best.centres).labels
     accuracy = rules.accuracy(terms, raw.weights, clusters, k)

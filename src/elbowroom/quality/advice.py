@@ -3,6 +3,7 @@
 The three kinds of structure are those of Dolnicar and Leisch (2010).
 """
 
+from enum import IntEnum, auto
 from typing import Literal
 
 from elbowroom.display import percent, score
@@ -10,11 +11,11 @@ from elbowroom.notices import Notice, note
 from elbowroom.records import Record
 
 TOO_SMALL = 5  # customers, below which a segment gets no stability
-STABLE, HIGHLY_STABLE = 0.75, 0.85
+DOUBTFUL, STABLE, HIGHLY_STABLE = 0.6, 0.75, 0.85
 VERDICTS = (
     (HIGHLY_STABLE, "highly stable"),
     (STABLE, "stable"),
-    (0.6, "doubtful"),
+    (DOUBTFUL, "doubtful"),
     (0, "not to be trusted"),
 )
 
@@ -26,6 +27,13 @@ SMALLEST_NATURAL = 0.02
 AS_WELL = 0.01  # of AUC or R²
 TWO_CROWDS = 3.1  # deviations between two segments; a cut through one normal crowd gives 2.7
 TWO_GROUPS = 0.5  # the silhouette from which two natural groups are worth more than a finer cut
+
+
+class Rank(IntEnum):
+    LOPSIDED = auto()  # one segment holds most customers, and says little however stable
+    SPREAD = auto()
+    USABLE = auto()
+    NATURAL = auto()
 
 
 def verdict(stability: float | None) -> str:
@@ -138,20 +146,31 @@ def is_better(other: Quality, ours: Quality) -> bool:
 
 
 def _merit(found: Quality) -> tuple[float, ...]:
-    if grade(found)[0]:
-        return True, found.k
-    # Among those that are beyond doubt, more segments say more.
-    detail = found.k if _stability(found) >= HIGHLY_STABLE and found.k in USABLE else 0
+    """Rank the k. Stabilities with one verdict count as equal, since noise could swap them."""
     groups, sound, usable = grade(found)
-    spread = max(found.shares) <= LARGEST
-    if not spread:  # one segment that holds most customers says little, however stable
-        return groups, False, False, sound and found.k in USABLE, found.k > 1, -max(found.shares)
-    return (groups, sound, usable, found.k in USABLE, True, detail, _stability(found), -found.k)
+    bar = next(least for least, _ in VERDICTS if _stability(found) >= least)
+    if groups:
+        return Rank.NATURAL, found.k
+    if usable and bar >= DOUBTFUL:  # among those that are beyond doubt, more segments say more
+        return Rank.USABLE, bar, found.k if bar == HIGHLY_STABLE else -found.k
+    if max(found.shares) <= LARGEST:
+        return Rank.SPREAD, sound, usable, found.k in USABLE, bar, -found.k
+    return Rank.LOPSIDED, sound and found.k in USABLE, found.k > 1, -max(found.shares)
 
 
 def recommend(by_k: list[Quality], sampled: int | None) -> Advice:
     best = max(by_k, key=_merit)
     return Advice(best.k, structure(best), by_k, sampled)
+
+
+def undecided(by_k: list[Quality], ranges: list[tuple[Quality, Quality]]) -> list[int]:
+    """Give the indexes of each k whose stability, between its two ends, could change the advice."""
+
+    def advice(index: int, end: Quality) -> tuple[int, Structure]:
+        best = max([*by_k[:index], end, *by_k[index + 1 :]], key=_merit)
+        return best.k, structure(best)
+
+    return [i for i, (low, high) in enumerate(ranges) if advice(i, low) != advice(i, high)]
 
 
 def recommend_foretelling(by_k: list[Quality], sampled: int | None) -> Advice:

@@ -6,7 +6,7 @@ import numpy as np
 
 from elbowroom.arrays import Array
 from elbowroom.kmeans.block import distances, nearest
-from elbowroom.kmeans.sample import Sample
+from elbowroom.kmeans.sample import Sample, lots
 from elbowroom.quality.advice import Gaps
 
 MOST_ROWS = 10_000
@@ -18,25 +18,34 @@ FLAT = 0.85  # with more, they are one even crowd, however far apart their centr
 SURE = 2.4  # standard errors by which it must fall short of that end
 
 
-def spread_out(sample: Sample) -> Array:
+def _between_neighbours(values: Array, shares: Array) -> Array:
+    distinct, which = np.unique(values, return_inverse=True)
+    shift, steps = shares - 0.5, np.diff(distinct)
+    if len(distinct) <= 2:  # an answer has a column for yes and one for no
+        return np.array(values + shift * 2 * steps.sum())
+    below, above = np.r_[steps[0], steps][which], np.r_[steps, steps[-1]][which]
+    return np.array(values + (above - below) / 4 + shift * (above + below) / 2)
+
+
+def spread_out(sample: Sample, are_zeros: Array) -> Array:
     """Give a row for each customer, with each value spread halfway to its neighbours.
 
-    The space between ratings, counts or answers is no gap between groups.
+    The space between ratings, counts or answers is no gap between groups. Nor is that between
+    nothing and something, so zeros are spread up to the median of the other values.
     """
-    running = sample.weights.cumsum()
-    count = min(round(running[-1]), MOST_ROWS if sample.whole else len(running))
-    rows = sample.rows[running.searchsorted((np.arange(count) + 0.5) * (running[-1] / count))]
-    noise = np.random.RandomState(0).random_sample(rows.shape) - 0.5
-    for column, shift in zip(rows.T, noise.T, strict=True):
-        values, which = np.unique(column, return_inverse=True)
-        if len(values) == 2:  # an answer has a column for yes and one for no
-            column += shift * 2 * (values[1] - values[0])
-        elif len(values) > 2:
-            steps = np.diff(values)
-            below, above = np.r_[steps[0], steps][which], np.r_[steps, steps[-1]][which]
-            column += (above - below) / 4 + shift * (above + below) / 2
-    spread: Array = rows
-    return spread
+    unit = 1.0 if sample.whole else sample.weights.sum() / len(sample.rows)
+    unit = max(unit, sample.weights.sum() / MOST_ROWS)
+    copies = (sample.weights / unit + lots(sample.hashes, 0)).astype(int)
+    chosen = np.arange(len(copies)).repeat(copies)
+    copy = np.arange(len(chosen)) - (copies.cumsum() - copies)[chosen]
+    rows, hashes = sample.rows[chosen], sample.hashes[chosen]
+    for j, (column, zeros) in enumerate(zip(rows.T, are_zeros[chosen].T, strict=True)):
+        own, others = lots(hashes, 1 + j * MOST_ROWS + copy), column[~zeros]
+        spread = _between_neighbours(column, own)
+        if zeros.any() and len(others) and others.min() < others.max():
+            spread[zeros] = column[zeros] + own[zeros] * (np.median(others) - column[zeros])
+        column[:] = spread
+    return np.array(rows)
 
 
 def _within(positions: Array, centres: Array) -> Array:

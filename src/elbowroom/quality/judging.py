@@ -1,5 +1,7 @@
 """Stability, silhouette and gaps, on all customers or on a sample that keeps small segments."""
 
+import dataclasses
+import math
 from functools import partial
 
 import numpy as np
@@ -8,96 +10,107 @@ from msgspec.structs import replace
 from elbowroom.arrays import Array
 from elbowroom.config import Config
 from elbowroom.data.dataset import Dataset
-from elbowroom.data.parts import Part
-from elbowroom.features.blocks import fits_in_memory, standardised
+from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
 from elbowroom.features.learning import learn
-from elbowroom.kmeans.block import Block, nearest
-from elbowroom.kmeans.sample import Sample, draw
-from elbowroom.kmeans.table import Table
+from elbowroom.features.transforms import Numeric
+from elbowroom.kmeans.block import nearest
+from elbowroom.kmeans.sample import Sample
 from elbowroom.model import fitting
+from elbowroom.model.assign import assign
 from elbowroom.model.records import Best, Solutions
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.quality import gaps
-from elbowroom.quality.advice import TOO_SMALL, Advice, Gaps, Quality, recommend
+from elbowroom.quality.advice import TOO_SMALL, Advice, Gaps, Quality, recommend, undecided
 from elbowroom.quality.silhouette import silhouettes
-from elbowroom.quality.stability import stabilities
+from elbowroom.quality.stability import Refits
 
 EXACT = 10_000  # customers up to which all of them are used
 SAMPLE = 5000
+RESAMPLES, ROUND = 200, 20  # at most, and between two looks at the advice
+SETTLED = 2.5  # standard errors by which a stability may move without changing the advice
+MOST_CELLS = 20_000_000  # in all resamples together, so a wide table gets fewer
 
 
-def sample_size(dataset: Dataset) -> int:
-    return EXACT if dataset.rows <= EXACT else SAMPLE
-
-
-def favour_small(sizes: Array) -> Array:
-    """Give each segment's rate of sampling. Half of a sample is shared equally among them."""
-    favour: Array = 0.5 + 0.5 * sizes.sum() / (len(sizes) * np.maximum(sizes, 1))
+def _favour(encoder: Encoder, best: Best, values: Array) -> Array:
+    """Give each customer's rate of sampling. Half of a sample is shared among the segments."""
+    rates = 0.5 + 0.5 * best.sizes.sum() / (len(best.sizes) * np.maximum(best.sizes, 1))
+    favour: Array = rates[assign(values, encoder, best.centres).labels]
     return favour
 
 
-def _favour(centres: Array, by_segment: Array, rows: Array) -> Array:
-    favour: Array = by_segment[nearest(rows, centres)[0]]
-    return favour
+def sample_of_segments(dataset: Dataset, encoder: Encoder, best: Best, work: Workspace) -> Sample:
+    size = EXACT if dataset.rows <= EXACT else SAMPLE
+    return sample_of(dataset, size, work, partial(_favour, encoder, best))
 
 
-def _block(encoder: Encoder, order: list[int], part: Part) -> Block:
-    return Block(encoder.fitted(part, order))
-
-
-def _table(dataset: Dataset, encoder: Encoder, order: list[int], work: Workspace) -> Table:
-    """A sample takes three passes, for each of which a very large table is shaped again."""
-    if fits_in_memory(dataset, encoder):
-        return standardised(dataset, encoder, work, order)
-    return Table.of_blocks(work.spread(dataset.parts).through(partial(_block, encoder, order)))
+def _in_the_fit(raw: Sample, encoder: Encoder) -> tuple[Sample, Array]:
+    """Standardise a sample, and also say which of its cells stand for a zero."""
+    raw = raw.only(~encoder.aside(encoder.shape(raw.rows)))
+    rows = encoder.for_fit(encoder.shape(raw.rows), encoder.by_name)
+    are_zeros = np.zeros(rows.shape, bool)
+    for column, j in enumerate(encoder.owners):
+        if isinstance(encoder.features[j], Numeric):
+            are_zeros[:, column] = raw.rows[:, j] == 0
+    return dataclasses.replace(raw, rows=rows), are_zeros[:, encoder.by_name]
 
 
 def _mean(values: Array, weights: Array) -> float | None:
     return round(float(np.average(values, weights=weights)), 6) + 0.0 if len(values) else None
 
 
-def _quality(
-    best: Best, labels: Array, widths: Array, overlaps: Array, between: Gaps, weights: Array
-) -> Quality:
-    members = [labels == cluster for cluster in range(len(best.centres))]
+def _quality(best: Best, labels: Array, widths: Array, between: Gaps, weights: Array) -> Quality:
+    """Give all but the stabilities."""
     several = len(np.unique(labels)) > 1
 
     def silhouette(rows: Array) -> float | None:
         return _mean(widths[rows], weights[rows]) if several else None
 
-    def stability(rows: Array, overlap: float) -> float | None:
-        return round(overlap, 3) if weights[rows].sum() >= TOO_SMALL and overlap >= 0 else None
-
     return Quality(
         sse=round(best.sse, 6),
         sizes=best.sizes.astype(int).tolist(),
         silhouette=silhouette(np.ones(len(labels), bool)),
-        silhouettes=list(map(silhouette, members)),
-        stabilities=list(map(stability, members, overlaps.tolist())),
+        silhouettes=[silhouette(labels == cluster) for cluster in range(len(best.centres))],
+        stabilities=[],
         gaps=between,
     )
+
+
+def _with_stabilities(by_k: list[Quality], refits: Refits, work: Workspace) -> list[Quality]:
+    """Resample every k a little, and go on with those on which the advice depends."""
+
+    def stable(index: int, errors: float = 0) -> Quality:
+        pairs = zip(refits.stabilities(index, errors), by_k[index].sizes, strict=True)
+        return replace(by_k[index], stabilities=[s if n >= TOO_SMALL else None for s, n in pairs])
+
+    most = min(max(MOST_CELLS // refits.sample.rows.size, ROUND), RESAMPLES)
+    close, ranges = list(range(len(by_k))), {}
+    for start in work.progress(range(0, most, ROUND), "stability", math.ceil(most / ROUND)):
+        refits.add(close, range(start, min(start + ROUND, most)))
+        for i in close:
+            by_k[i], ranges[i] = stable(i), (stable(i, -SETTLED), stable(i, SETTLED))
+        if not (close := undecided(by_k, list(ranges.values()))):
+            break
+    return by_k
 
 
 def judge(
     dataset: Dataset, encoder: Encoder, solutions: list[Best], work: Workspace
 ) -> tuple[list[Quality], int | None]:
     """Judge each k, and also give the size of the sample, if one stood for the table."""
-    order = encoder.by_name
-    centres = [best.centres.take(order, axis=1) for best in solutions]
-    table = _table(dataset, encoder, order, work)
-    favour = partial(_favour, centres[-1], favour_small(solutions[-1].sizes))
-    sample: Sample = draw(table, sample_size(dataset), favour)
-
+    centres = [best.centres.take(encoder.by_name, axis=1) for best in solutions]
+    raw = sample_of_segments(dataset, encoder, solutions[-1], work)
+    sample, are_zeros = _in_the_fit(raw, encoder)
     labels = [nearest(sample.rows, each)[0] for each in centres]
     widths = silhouettes(sample.rows, sample.weights, labels)
-    overlaps, spread = stabilities(sample, centres, labels, work), gaps.spread_out(sample)
+    spread = gaps.spread_out(sample, are_zeros)
     between = [
         gaps.between(spread, c, best.sizes) for c, best in zip(centres, solutions, strict=True)
     ]
-    found = zip(solutions, labels, widths, overlaps, between, strict=True)
+    found = zip(solutions, labels, widths, between, strict=True)
+    by_k = [_quality(*each, sample.weights) for each in found]
     sampled = None if sample.whole else len(sample.rows)
-    return [_quality(*each, sample.weights) for each in found], sampled
+    return _with_stabilities(by_k, Refits(sample, centres, labels), work), sampled
 
 
 def advise(
