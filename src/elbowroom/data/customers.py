@@ -134,11 +134,11 @@ def gather(
 
     with database.connect(job.work.scratch, customers=[part.path for part in parts]) as db:
         fills = filling.fills(db, source, plan, job.known, job.work)
-    notices = []
+    counts = [0 for _ in fills]
     if any(item.blanks.any() for item in converted) and any(fill is not None for fill in fills):
-        mended = job.work.spread(parts).map(filling.filled, fills)
+        mended = job.work.spread(parts).map(filling.filled, fills, plan.zeroed)
         parts = [part for part, _ in mended]
-        notices = filling.notices(plan, np.sum([counts for _, counts in mended], axis=0).tolist())
+        counts = np.sum([own for _, own in mended], axis=0).tolist()
     worth = sorted(map(plan.index_of, data.value))
     dataset = Dataset(
         source=source,
@@ -149,6 +149,7 @@ def gather(
         parts=parts,
         learned=replace(learned, fills=fills[: len(data.features)]),
         reconciliation=_reconciliation(reasons),
-        notices=notices,
+        notices=filling.notices(plan, counts),
+        filled={j: count for j, count in enumerate(counts[: len(data.features)]) if count},
     )
     return dataset, reasons

@@ -75,6 +75,7 @@ class Dataset(Record, frozen=True):
     text_ids: bool = False  # the source stores them as text, whatever they look like
     held_back: HeldBack | None = None
     recent_days: int | None = None  # that the parts' `spent_before` and `spent_after` each cover
+    filled: dict[int, int] = {}  # the empty cells of each feature that has any
     titles: dict[str, str] = {}  # by the column's name
 
     def titled(self, field: Field) -> Field:
@@ -101,15 +102,15 @@ class Dataset(Record, frozen=True):
         earlier = self.held_back.parts if self.held_back else []
         return [part.path for part in [*self.parts, *earlier]]
 
-    def columns(self, names: list[str]) -> Array:
+    def columns(self, names: list[str], known: bool = False) -> Array:
         """Give whole columns of numbers, each as a row."""
-        return stacked(self.parts, names)
+        return stacked(self.parts, names, known)
 
-    def feature_groups(self, indices: list[int]) -> Iterator[Array]:
+    def feature_groups(self, indices: list[int], known: bool = False) -> Iterator[Array]:
         """Give whole columns, several at a time: opening a wide file is slow."""
         step = max(1, CELLS_AT_ONCE // self.rows)
         for start in range(0, len(indices), step):
-            yield self.columns([feature_column(j) for j in indices[start : start + step]])
+            yield self.columns([feature_column(j) for j in indices[start : start + step]], known)
 
     @property
     def folder(self) -> Path:

@@ -1,11 +1,12 @@
 """What `data.missing` does about empty cells."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from elbowroom.config import Data
 from elbowroom.data import database
 from elbowroom.data.dataset import Learned
-from elbowroom.data.parts import Part, feature_column, with_column
+from elbowroom.data.parts import Part, blank_column, feature_column, with_column
 from elbowroom.data.plan import Plan
 from elbowroom.errors import EmptyCell, UserError, counted, quoted
 from elbowroom.notices import Notice, note
@@ -34,15 +35,21 @@ def fills(
     return found
 
 
-def filled(part: Part, values: list[float | None]) -> tuple[Part, list[int]]:
-    """Give the part without empty cells, and how many each column had."""
-    table, counts = part.read(), []
+def filled(part: Part, values: list[float | None], zeroed: list[bool]) -> tuple[Part, list[int]]:
+    """Give the part without empty cells, and how many each column had.
+
+    A zero is what the cell meant, but a median only stands in, and is marked.
+    """
+    table, counts, blanks = part.read(), [], []
     for j, value in enumerate(values):
         column = table[feature_column(j)].to_numpy()
         counts.append(int(np.count_nonzero(np.isnan(column))))
         if counts[j] and value is not None:
             table = with_column(table, feature_column(j), np.nan_to_num(column, nan=value))
-    return part.rewritten(table) if any(counts) else part, counts
+            if not zeroed[j]:
+                table = table.append_column(blank_column(j), [np.isnan(column)])
+                blanks.append(j)
+    return replace(part.rewritten(table), blanks=blanks) if any(counts) else part, counts
 
 
 def notices(plan: Plan, counts: list[int]) -> list[Notice]:

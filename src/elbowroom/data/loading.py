@@ -28,7 +28,7 @@ from elbowroom.parallel.workspace import Workspace
 from elbowroom.read import open_source
 from elbowroom.read.currency import code_of
 from elbowroom.read.kinds import Notation
-from elbowroom.read.names import name_key
+from elbowroom.read.names import locate, name_key
 from elbowroom.read.source import Piece, Source
 from elbowroom.records import to_plain
 
@@ -111,10 +111,13 @@ def _notations(converted: list[Converted]) -> dict[str, Notation]:
     return {name: Notation(**known) for name, known in found.items() if known}
 
 
-def _titles(dataset: Dataset, data: Data) -> dict[str, str]:
+def _titles(dataset: Dataset, source: Source, job: Load) -> dict[str, str]:
     """Give the titles by the fields' names. One for a column that is not in use does no harm."""
-    given = {name_key(name): title for name, title in data.titles.items()}
+    given = {name_key(name): title for name, title in job.data.titles.items()}
     names = [field.name for field in [*dataset.fields, *dataset.describe]]
+    if not (job.request.scoring or job.data.lines):
+        known = list({name_key(name): name for name in [*source.columns, *names]}.values())
+        locate(source.name, known, dict.fromkeys(job.data.titles, "data.titles"))
     return {name: given[name_key(name)] for name in names if name_key(name) in given}
 
 
@@ -164,6 +167,6 @@ def load(
         ),
         reconciliation=replace(found.reconciliation, currency=currency),
         notices=found.notices + _unmatched(converted, reasons) + losses + how,
-        titles=_titles(found, data),
+        titles=_titles(found, source, job),
         text_ids=_has_text_ids(source, job),
     )

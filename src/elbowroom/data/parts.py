@@ -22,6 +22,11 @@ def describing_column(j: int) -> str:
     return f"d{j}"
 
 
+def blank_column(j: int) -> str:
+    """Name the column that says for whom a feature holds only a stand-in, such as the median."""
+    return f"b{j}"
+
+
 def level_column(j: int) -> str:
     """Name the column in which a category's text stands until its levels are known."""
     return f"t{j}"
@@ -55,6 +60,7 @@ class Part(Record, frozen=True):
     file: str  # where its rows came from; empty for summed lines
     rows: int
     width: int
+    blanks: list[int] = []  # the features that have a blank column
 
     def read(self, columns: list[str] | None = None) -> pa.Table:
         return read_part(self.path, columns)
@@ -68,11 +74,16 @@ class Part(Record, frozen=True):
         table = self.read([feature_column(j) for j in range(self.width)])
         return np.array([column.to_numpy() for column in table.columns]).T
 
+    def known(self) -> Array:
+        """Give the features as the file has them, with NaN for each stand-in."""
+        return stacked([self], list(map(feature_column, range(self.width))), known=True).T
+
     def worth(self, columns: list[str]) -> pa.Array:
         """Give each customer's value, or nulls if no columns give one."""
         if not columns:
             return pa.nulls(self.rows, pa.float64())
-        return pa.array(sum((self.column(name) for name in columns), np.zeros(self.rows)).round(6))
+        known = np.nan_to_num(stacked([self], columns, known=True))
+        return pa.array(sum(known, np.zeros(self.rows)).round(6))
 
     def ids(self) -> pa.Array:
         return self.read(["id"])["id"].combine_chunks().cast(pa.string())
@@ -104,11 +115,15 @@ def with_column(table: pa.Table, name: str, values: Array) -> pa.Table:
     return table.set_column(table.column_names.index(name), name, [values])
 
 
-def stacked(parts: list[Part], names: list[str]) -> Array:
-    """Give columns of numbers across all parts, each as a row."""
+def stacked(parts: list[Part], names: list[str], known: bool = False) -> Array:
+    """Give columns of numbers across all parts, each as a row. If `known`, stand-ins are NaN."""
     values, start = np.empty((len(names), sum(part.rows for part in parts))), 0
     for part in parts:
         for j, column in enumerate(part.read(names).columns):
             values[j, start : start + part.rows] = column.to_numpy()
+        for j in part.blanks if known else []:
+            if feature_column(j) in names:
+                own = values[names.index(feature_column(j)), start : start + part.rows]
+                own[part.column(blank_column(j))] = np.nan
         start += part.rows
     return values

@@ -4,6 +4,7 @@ Size times an exact mean is an exact total, and two runs' totals differ by one c
 Rounded to its standard error, a mean blurs that difference and keeps all that it can support.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -17,6 +18,7 @@ from elbowroom.kmeans import exact
 from elbowroom.model import labels
 from elbowroom.parallel.spread import Spread
 
+SMALLEST_IN_GIT = 5  # the means of fewer customers come too near their rows
 ROUND_DIGITS = (1, 2, 5)
 # A value that a whole segment shares has no standard error, yet it is each member's own. So a
 # segment's deviation counts as at least this share of the table's. Far outliers inflate the
@@ -29,35 +31,41 @@ class Sums:
     sizes: list[int]
     aside: list[int]
     totals: Array  # of fractions, a row for each segment
+    known: Array  # the customers behind each total
 
-    def means(self, cluster: int) -> list[float | None]:
-        size = self.sizes[cluster]
-        return [
-            float(f"{float(total / size):.15g}") if size else None for total in self.totals[cluster]
-        ]
+    @property
+    def means(self) -> Array:
+        means: Array = self.totals / np.maximum(self.known, 1)
+        return means
+
+    def of(self, cluster: int) -> list[float | None]:
+        pairs = zip(self.means[cluster], self.known[cluster], strict=True)
+        return [float(f"{float(mean):.15g}") if count else None for mean, count in pairs]
+
+    @property
+    def overall(self) -> list[float]:
+        return list(map(float, self.totals.sum(axis=0) / np.maximum(self.known.sum(axis=0), 1)))
 
 
-def _values(part: Part, fields: list[Field]) -> Array:
-    values = part.values()
-    for j, field in enumerate(fields):
-        values[:, j] = field.for_mean(values[:, j])
-    return values
+def _columns(part: Part, fields: list[Field], clusters: Array) -> Iterator[tuple[Array, Array]]:
+    """Give each feature's known values, with their customers' clusters."""
+    for j, (field, values) in enumerate(zip(fields, part.known().T, strict=True)):
+        rows = ~np.isnan(values) if j in part.blanks else slice(None)
+        yield field.for_mean(values[rows]), clusters[rows]
 
 
 def _of_part(part: Part, fields: list[Field], folder: Path, k: int) -> Array:
     clusters, aside = labels.load(folder, part)
-    clusters = clusters.astype(np.intp)
-    counts = [
-        np.bincount(chosen, minlength=k).astype(object) for chosen in (clusters, clusters[aside])
-    ]
-    return np.array(
-        counts + [exact.totals(column, clusters, k) for column in _values(part, fields).T]
-    )
+    columns = list(_columns(part, fields, clusters.astype(np.intp)))
+    counted = [clusters, clusters[aside], *(own for _, own in columns)]
+    counts = [np.bincount(own, minlength=k).astype(object) for own in counted]
+    return np.array(counts + [exact.totals(values, own, k) for values, own in columns])
 
 
 def add_up(parts: Spread[Part], fields: list[Field], labels_folder: Path, k: int) -> Sums:
-    sums = parts.total(_of_part, fields, labels_folder, k)
-    return Sums(sums[0].tolist(), sums[1].tolist(), sums[2:].T)
+    sizes, aside, *rest = parts.total(_of_part, fields, labels_folder, k)
+    known, totals = np.hsplit(np.array(rest).T, 2)
+    return Sums(sizes.tolist(), aside.tolist(), totals, known)
 
 
 def _largest(part: Part) -> Array:
@@ -68,10 +76,10 @@ def _largest(part: Part) -> Array:
 def _squares_of_part(
     part: Part, fields: list[Field], folder: Path, means: Array, units: Array
 ) -> Array:
-    clusters = labels.load(folder, part)[0].astype(np.intp)
+    columns = _columns(part, fields, labels.load(folder, part)[0].astype(np.intp))
     squares = [
         exact.totals(np.square((column - mean[clusters]) / unit), clusters, len(means))
-        for column, mean, unit in zip(_values(part, fields).T, means.T, units, strict=True)
+        for (column, clusters), mean, unit in zip(columns, means.T, units, strict=True)
     ]
     return np.array(squares).T
 
@@ -80,9 +88,7 @@ def squared_deviations(
     parts: Spread[Part], fields: list[Field], labels_folder: Path, sums: Sums
 ) -> Array:
     """Sum the squared deviations from the means, as fractions shaped like `sums.totals`."""
-    means = np.array(
-        [totals / max(size, 1) for totals, size in zip(sums.totals, sums.sizes, strict=True)], float
-    )
+    means = sums.means.astype(float)
     # Measured in a power of two near the largest value, squares neither overflow nor vanish.
     _, exponents = np.frexp(np.max(parts.map(_largest), axis=0))
     units = np.ldexp(1.0, exponents)
@@ -104,7 +110,7 @@ def step_for(squared_error: Fraction) -> Fraction:
 
 
 def _table_variance(sizes: list[int], totals: Array, squares: Array) -> Fraction:
-    rows = sum(sizes)
+    rows = max(sum(sizes), 1)
     within: Fraction = sum(squares, Fraction())
     mean: Fraction = sum(totals, Fraction()) / rows
     between = sum(
@@ -134,13 +140,9 @@ def rounded_means(sums: Sums, squares: Array) -> list[list[float | None]]:
     `squares` holds the sums of squared deviations from the means.
     """
     means: list[list[float | None]] = [[] for _ in sums.sizes]
-    for totals, feature_squares in zip(sums.totals.T, squares.T, strict=True):
-        variance = _table_variance(sums.sizes, totals, feature_squares)
-        for cluster, size in enumerate(sums.sizes):
-            mean = (
-                _rounded(size, totals[cluster], feature_squares[cluster], variance)
-                if size
-                else None
-            )
-            means[cluster].append(mean)
+    for known, totals, own in zip(sums.known.T.tolist(), sums.totals.T, squares.T, strict=True):
+        variance = _table_variance(known, totals, own)
+        for row, count, total, square in zip(means, known, totals, own, strict=True):
+            is_safe = count >= SMALLEST_IN_GIT
+            row.append(_rounded(count, total, square, variance) if is_safe else None)
     return means

@@ -17,6 +17,7 @@ from elbowroom.data.fields import RARE, YES, Field, is_yes_or_no
 from elbowroom.data.levels import merged
 from elbowroom.data.parts import Part, describing_column
 from elbowroom.describe.records import Level, Profile, Typical
+from elbowroom.kmeans import exact
 from elbowroom.model import labels
 from elbowroom.parallel import threads
 from elbowroom.parallel.workspace import Workspace
@@ -39,20 +40,47 @@ def _median(values: Array) -> float:
 
 
 def are_years(values: Array) -> bool:
-    return bool(YEARS[0] <= values.min() and values.max() <= YEARS[1] and not (values % 1).any())
+    return bool(
+        len(values)
+        and YEARS[0] <= values.min()
+        and values.max() <= YEARS[1]
+        and not (values % 1).any()
+    )
 
 
-def typical(values: Array, clusters: Array, k: int) -> Typical:
-    """Give the typical figures of a column. This reorders the values."""
-    own = (values[clusters == cluster] for cluster in range(k))
-    by_segment = [_median(each) if len(each) else None for each in own]
-    return Typical(by_segment, _median(values), are_years(values))
+def _pooled(shares: Array, spent: Array) -> float:
+    total = exact.total(spent)
+    return float(exact.total(shares * spent) / total) if total else 0.0
+
+
+def typical(values: Array, clusters: Array, k: int, spent: Array | None = None) -> Typical:
+    """Give the medians of a column's known values.
+
+    For shares of what was `spent`, give those of all the money: most medians would be 0.
+    """
+
+    def middle(rows: Array) -> float | None:
+        if not rows.any():
+            return None
+        return _median(values[rows]) if spent is None else _pooled(values[rows], spent[rows])
+
+    known = ~np.isnan(values)
+    by_segment = [middle(known & (clusters == cluster)) for cluster in range(k)]
+    return Typical(by_segment, middle(known) or 0.0, are_years(values[known]), int(known.sum()))
+
+
+def _spent(field: Field, dataset: Dataset) -> Array | None:
+    return dataset.columns(["value"])[0] if field.unit == "share" else None
 
 
 def _of_features(dataset: Dataset, clusters: Array, k: int) -> list[Typical]:
-    found = []
-    for held in dataset.feature_groups(list(range(len(dataset.features)))):
-        found += threads.each(lambda values: typical(values, clusters, k), list(held))
+    def of(column: tuple[Field, Array]) -> Typical:
+        field, values = column
+        return typical(values, clusters, k, _spent(field, dataset))
+
+    found: list[Typical] = []
+    for held in dataset.feature_groups(list(range(len(dataset.features))), known=True):
+        found += threads.each(of, list(zip(dataset.fields[len(found) :], held, strict=False)))
     return found
 
 
@@ -103,7 +131,7 @@ def _of_levels(field: Field, cells: Counter[tuple[str, int]], k: int) -> Profile
     return Profile(field, counts.sum(axis=1).tolist(), strength, levels=levels)
 
 
-def _of_numbers(field: Field, values: Array, clusters: Array, k: int) -> Profile:
+def _of_numbers(field: Field, values: Array, clusters: Array, k: int, usual: Typical) -> Profile:
     ordered = np.sort(values)
     edges = np.unique(ordered[np.arange(1, BINS) * len(values) // BINS])
     classes = edges.searchsorted(values) + edges.searchsorted(values, "right")
@@ -111,7 +139,7 @@ def _of_numbers(field: Field, values: Array, clusters: Array, k: int) -> Profile
     ranks = counts.sum(axis=0).cumsum() - counts.sum(axis=0) / 2
     sure, between, whole = _compared(counts, ranks / len(values), k)
     strength = round(between / whole, 6) if whole else 0.0
-    return Profile(field, counts.sum(axis=1).tolist(), strength, typical(values, clusters, k), sure)
+    return Profile(field, counts.sum(axis=1).tolist(), strength, usual, sure)
 
 
 def _cells(part: Part, labels_folder: Path, column: str) -> Counter[tuple[str, int]]:
@@ -134,16 +162,17 @@ def _profiles(
             ):
                 yield _of_levels(field, cells, k)
             continue
-        [values] = dataset.columns([describing_column(j)])
-        known = ~np.isnan(values)
-        values, own = values[known], clusters[known]
+        [column] = dataset.columns([describing_column(j)])
+        known = ~np.isnan(column)
+        values, own = column[known], clusters[known]
         distinct = np.unique(values)
         if 0 < len(distinct) <= FEW and field.adds_up and not field.unit:
             counts = cross(distinct.searchsorted(values), own, (len(distinct), k))
             found = {(f"{distinct[v]:.15g}", p): int(n) for (v, p), n in np.ndenumerate(counts)}
             yield _of_levels(field, Counter(found), k)
         elif len(distinct):
-            yield _of_numbers(field, values, own, k)
+            usual = typical(column, clusters, k, _spent(field, dataset))
+            yield _of_numbers(field, values, own, k, usual)
 
 
 def describe(
@@ -151,7 +180,7 @@ def describe(
 ) -> tuple[list[Typical], list[Profile]]:
     """Give each feature's medians, and the profiles with the strongest difference first.
 
-    Empty cells of a describing column are left out of its figures.
+    Empty cells are left out of the figures.
     """
     clusters = np.concatenate([labels.load(labels_folder, part)[0] for part in dataset.parts])
     found = _profiles(dataset, labels_folder, clusters, k, work)

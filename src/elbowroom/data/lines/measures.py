@@ -80,6 +80,15 @@ def every(categories: list[str], days: SqlWindow | None) -> dict[str, str]:
     return more | {"monetary": spent(days)} | found
 
 
+def undefined(name: str, categories: list[str], days: SqlWindow | None) -> str | None:
+    """Give the condition under which a feature is a share or an average of nothing."""
+    if unit(name, categories) == "share":
+        return f"({spent(days)}) = 0"
+    if name_key(name) == name_key(ORDER_VALUE):
+        return f"{usual(categories, days)['frequency']} = 0"
+    return None
+
+
 def named(
     names: list[str], categories: list[str], days: SqlWindow | None, source: str, parameter: str
 ) -> list[str]:

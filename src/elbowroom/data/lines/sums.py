@@ -15,7 +15,7 @@ from elbowroom.data.fields import Field, Number
 from elbowroom.data.lines import categories, counting, ledger, measures, window
 from elbowroom.data.lines.measures import Features, SqlWindow
 from elbowroom.data.lines.window import Window
-from elbowroom.data.parts import Part, describing_column, with_column, write_part
+from elbowroom.data.parts import Part, blank_column, describing_column, with_column, write_part
 from elbowroom.data.period import LINES_BY_DAY, Period
 from elbowroom.data.plan import Load
 from elbowroom.data.reconciliation import Reason
@@ -42,7 +42,9 @@ def _describing(
 
     def summed(name: str) -> tuple[Field, str]:
         [total] = measures.named([name], slots, days, job.source, "data.describe")
-        return Number(name, measures.unit(name, slots)), f"({total})::DOUBLE"
+        blank = measures.undefined(name, slots, days) or "FALSE"
+        known = f"CASE WHEN NOT {blank} THEN ({total})::DOUBLE END"
+        return Number(name, measures.unit(name, slots)), known
 
     found = []
     for j, name in enumerate(job.data.describe):
@@ -137,13 +139,18 @@ def _add_up(
     names, describing = job.data.features or usual, _describing(lines, job, slots, days)
     features = Features(names, slots, job.source)
     more = IDENTITY | {describing_column(j): total for j, (_, total) in enumerate(describing)}
+    undefined = (measures.undefined(name, slots, days) for name in names)
+    blanks = {j: condition for j, condition in enumerate(undefined) if condition}
+    more |= {blank_column(j): condition for j, condition in blanks.items()}
     recent_days = None
     if found and span:
+        more[measures.TENURE] = measures.every(slots, days)[measures.TENURE]
         more["lapsed"] = f"max(booked) < {found.first}"
         if lines.amount and (recent_days := window.recent(job.request.since, found, span)):
             more |= _spent_recently(found.last, recent_days)
     query = features.as_of(_source(lines), days, "who", more)
-    parts = _write(db, query, job.folder, "sums", len(names))
+    written = _write(db, query, job.folder, "sums", len(names))
+    parts = [replace(part, blanks=list(blanks)) for part in written]
 
     reconciliation = read.line_totals.reconciliation(
         _days_outside(db, found, span) if found and span else {}
