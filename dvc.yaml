@@ -74,6 +74,7 @@ stages:
       - src/elbowroom
       - data/interim/customers
       - data/interim/labels
+      - data/interim/fit.json
       - data/processed/model.json
     params: [data.path, data.public]
     outs:

@@ -82,7 +82,7 @@ class Result:
     @property
     def outlook(self) -> pd.DataFrame | None:
         """Give what each segment did next, as in next.csv, if the lines are long enough."""
-        if not (found := self._run.evidence.outlook):
+        if not (found := self._run.fit.outlook):
             return None
         header, rows = outlook(self._run.model, found)
         return pd.DataFrame(rows, columns=header)

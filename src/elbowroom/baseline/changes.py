@@ -24,6 +24,7 @@ class Baseline:
     next_number: int  # no pinned baseline has used this number or a higher one
     customers: Path  # the `id` and `segment` of each customer at the pin
     params: Config | None  # at the pin
+    labels: dict[int, str]  # the drafts at the pin
 
     def name(self, number: int) -> str:
         return self.names.get(number, "")
@@ -127,6 +128,7 @@ class Changes(Record, frozen=True):
     # Where the borders were kept:
     refit_gain: float = 0.0
     drift: list[str] = []
+    labels_kept: dict[int, str] = {}
     # Where they were drawn anew:
     refitted_for: list[str] = []  # parameters
     sizes_by_pinned: dict[int, int] | None = None  # today's customers within the pinned borders

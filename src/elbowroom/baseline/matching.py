@@ -30,7 +30,9 @@ def _changes(comparison: Comparison, numbers: list[int], has_ids: bool) -> Chang
         with movements.connect(comparison, numbers) as db:
             moved = movements.add_up(db, comparison.dataset.recent_days)
     return Changes(
-        names_before={number: baseline.name(number) for number in sorted(old.numbers)},
+        names_before={
+            n: baseline.name(n) or baseline.labels.get(n, "") for n in sorted(old.numbers)
+        },
         sizes_before={old.numbers[cluster]: old.sizes[cluster] for cluster in old.order},
         last_days=(old.learned.last_day, today.last_day),
         movements=moved,
@@ -40,8 +42,10 @@ def _changes(comparison: Comparison, numbers: list[int], has_ids: bool) -> Chang
 
 def unmoved(comparison: Comparison, refit_gain: float, drift: list[str]) -> Changes:
     """Record what has changed within the pinned borders."""
-    numbers = comparison.baseline.model.numbers
-    found = _changes(comparison, numbers, comparison.by_ids() is not None)
+    baseline = comparison.baseline
+    found = _changes(comparison, baseline.model.numbers, comparison.by_ids() is not None)
+    if baseline.params and baseline.params.data.titles == comparison.data.titles:
+        found = replace(found, labels_kept=baseline.labels)
     changed = found.movements.moved / found.movements.in_both if found.movements else 0.0
     return replace(found, changed=round(changed, 6), refit_gain=refit_gain, drift=drift)
 

@@ -13,11 +13,12 @@ Means = list[list[float | None]]  # of each feature; for a yes or no the rate, f
 
 
 class Typical(Record, frozen=True):
-    """Medians."""
+    """Medians, or for a category of lines its share of all the money."""
 
     by_segment: list[float | None]
     overall: float
     years: bool
+    known: int  # customers
 
 
 class Level(Record, frozen=True):
@@ -53,9 +54,18 @@ class Axis(Record, frozen=True):
     middles: list[list[float]]  # each segment's quartiles of the positions
 
 
+class Direction(Record, frozen=True):
+    """A mix of features, along which the segments differ."""
+
+    features: list[int]  # that weigh most in it
+    points: list[float]
+
+
 class Scatter(Record, frozen=True):
     clusters: list[int]  # of the customers who are shown
     axes: list[Axis]
+    directions: list[Direction]  # for the map; none if the first two axes serve
+    borders: list[list[float]]  # each segment's share of all customers who are nearly in each other
 
 
 class Next(Record, frozen=True):

@@ -3,18 +3,29 @@
 A position is the share of the customers who have less, so that skewed amounts spread evenly.
 """
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.data.fields import Field
-from elbowroom.describe.records import TICKS, Axis, Scatter
+from elbowroom.baseline.overlap import cross
+from elbowroom.data.dataset import Dataset
+from elbowroom.describe.records import TICKS, Axis, Direction, Scatter
+from elbowroom.features.transforms import row_sums
 from elbowroom.kmeans.sample import Sample
+from elbowroom.model.assign import BORDERLINE, Assigned
 from elbowroom.model.drift import SIDES, weighted_quantiles
+from elbowroom.model.model import Model
 
 AXES = 4
 POINTS = 400  # on the map, however many customers there are
 MIDDLE_HALF = [0.25, 0.5, 0.75]
 DIGITS = 3
+GAPPY = 0.05  # of the customers: with more blanks, a feature's stand-ins would distort its picture
+OWN_PART = 0.3  # of each customer's way from the centre, so that two segments give two directions
+POWER_STEPS = 12
+NAMED = 2  # features of a direction
 
 
 def _axis(j: int, values: Array, weights: Array, clusters: Array, k: int, shown: Array) -> Axis:
@@ -40,13 +51,54 @@ def _axis(j: int, values: Array, weights: Array, clusters: Array, k: int, shown:
     )
 
 
-def scatter(
-    sample: Sample, clusters: Array, k: int, fields: list[Field], telling: list[int]
-) -> Scatter:
+def _along(rows: Array, direction: Array) -> Array:
+    return row_sums(rows * direction)
+
+
+def _longest(rows: Array) -> Array:
+    """Find the direction in which rows spread most, by power iteration without BLAS."""
+    direction: Array = rows[row_sums(np.square(rows)).argmax()]
+    for _ in range(POWER_STEPS):
+        direction = _along(rows.T, _along(rows, direction))
+        direction /= math.hypot(*direction) or 1
+    return direction
+
+
+def _directions(rows: Array, centres: Array, owners: list[int]) -> Iterator[Direction]:
+    """Give the two directions in which the customers' centres differ most."""
+    telling = centres + OWN_PART * (rows - centres)
+    telling -= row_sums(telling.T) / len(rows)
+    for _ in range(2):
+        direction = _longest(telling)
+        telling -= np.outer(_along(telling, direction), direction)
+        weights = np.bincount(owners, np.square(direction[: len(owners)])).round(DIGITS)
+        sign = math.copysign(1, direction[np.abs(direction).round(DIGITS).argmax()])
+        ranks = (sign * _along(rows, direction)).argsort(kind="stable").argsort()
+        heaviest = np.argsort(-weights, kind="stable")[:NAMED]
+        features = [j for j in heaviest.tolist() if weights[j] >= weights.max() / 2]
+        yield Direction(features, ((ranks + 0.5) / len(rows)).round(DIGITS).tolist())
+
+
+def scatter(sample: Sample, assigned: Assigned, model: Model, dataset: Dataset) -> Scatter:
     """Give the most telling numbers. For lines, recency and spending come first."""
-    numbers = [j for j in telling if not fields[j].has_levels]
+    fields, k, clusters = dataset.fields, model.k, assigned.labels
+    gappy = [j for j, count in dataset.filled.items() if count > GAPPY * dataset.rows]
+    gappy = [j for j in gappy if dataset.learned.fills[j]]  # a zero is what the cell meant
+    numbers = [
+        j
+        for j in model.telling(len(fields))
+        if not (fields[j].has_levels or model.is_flag(j) or j in gappy or fields[j].unit == "share")
+    ]
     first = [j for name in ("recency", "monetary") for j in numbers if fields[j].name == name]
     chosen = list(dict.fromkeys([*first, *numbers]))[:AXES]
     shown = np.random.RandomState(0).permutation(len(clusters))[:POINTS]
     axes = [_axis(j, sample.rows[:, j], sample.weights, clusters, k, shown) for j in chosen]
-    return Scatter(clusters[shown].tolist(), axes)
+
+    directions = []
+    if len(first) < 2 and len(model.encoder.used) > 2:
+        centres = assigned.centres[clusters[shown]]
+        directions = list(_directions(assigned.rows[shown], centres, model.encoder.owners))
+    is_near = assigned.closeness > BORDERLINE
+    near = cross(clusters[is_near], assigned.runners_up[is_near], (k, k), sample.weights[is_near])
+    borders = (near / dataset.rows).round(2 * DIGITS).tolist()
+    return Scatter(clusters[shown].tolist(), axes, directions, borders)

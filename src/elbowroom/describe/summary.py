@@ -12,7 +12,7 @@ from elbowroom.data.fields import Category
 from elbowroom.data.parts import Part, feature_column
 from elbowroom.describe import rhythm, traits
 from elbowroom.describe.means import Sums, add_up, rounded_means, squared_deviations
-from elbowroom.describe.records import SegmentFigures, Summary
+from elbowroom.describe.records import Outlook, SegmentFigures, Summary
 from elbowroom.kmeans import exact
 from elbowroom.model import labels
 from elbowroom.model.model import Model
@@ -46,7 +46,11 @@ def _value(
 
 
 def _traits(
-    dataset: Dataset, model: Model, figures: SegmentFigures, labels_folder: Path
+    dataset: Dataset,
+    model: Model,
+    figures: SegmentFigures,
+    outlook: Outlook | None,
+    labels_folder: Path,
 ) -> list[list[traits.Trait]]:
     fields, k = list(map(dataset.titled, dataset.fields)), model.k
     money = [
@@ -61,21 +65,26 @@ def _traits(
     return [
         traits.in_rhythm(own, habits, is_champion=value >= bar)
         for own, habits, value in zip(
-            found, rhythm.habits(dataset, clusters, k), values, strict=True
+            found, rhythm.habits(dataset, clusters, k, outlook), values, strict=True
         )
     ]
 
 
 def summarise(
-    dataset: Dataset, model: Model, labels_folder: Path, public: bool, work: Workspace
+    dataset: Dataset,
+    model: Model,
+    outlook: Outlook | None,
+    labels_folder: Path,
+    public: bool,
+    work: Workspace,
 ) -> Summary:
     parts, fields, k = work.spread(dataset.parts), dataset.fields, model.k
     sums = add_up(parts, fields, labels_folder, k)
     figures = SegmentFigures(
         sizes=sums.sizes,
         set_aside=sum(sums.aside),
-        means=[sums.means(cluster) for cluster in range(k)],
-        overall=[float(total / dataset.rows) for total in sums.totals.sum(axis=0)],
+        means=[sums.of(cluster) for cluster in range(k)],
+        overall=sums.overall,
         counts={
             j: parts.total(_levels, labels_folder, j, (k, len(field.levels) + 1)).tolist()
             for j, field in enumerate(fields)
@@ -83,7 +92,7 @@ def summarise(
         },
         value=_value(dataset, parts, labels_folder, sums),
     )
-    found = _traits(dataset, model, figures, labels_folder)
+    found = _traits(dataset, model, figures, outlook, labels_folder)
     rounded = (
         None
         if public

@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from elbowroom.data.fields import EMPTY, Category, Field
 from elbowroom.describe.records import SegmentFigures
-from elbowroom.describe.rhythm import Habits
+from elbowroom.describe.rhythm import NEW_DAYS, Habits
 from elbowroom.features.transforms import Numeric, Ordinal
 from elbowroom.model.model import Model
 
@@ -23,7 +23,6 @@ INACTIVE = 0.1  # visits for each customer
 LONGEST_NAME = 40
 HIGHEST_SCORE = 10  # a recency that is no higher on average is not in days
 LAPSED = 2  # times the days of the average customer
-NEW_DAYS = 180  # up to which a customer is new
 
 Sides = tuple[str, str, str, str, str]  # for very low, low, medium, high and very high
 SPEND: Sides = "very low spend", "low spend", "medium spend", "high spend", "very high spend"
@@ -50,6 +49,9 @@ WORDS: dict[str, Sides] = {
     ),
     r"year (of )?birth|birth year": ("much older", "older", "of middle age", "younger", "youngest"),
 }
+
+# What the trade's name says already.
+IMPLIED = {"one-time": WORDS["frequency"], "lapsed": ("less recent",), "new": ("newer",)}
 
 FIRST_TRAITS = 2
 MOST_TRAITS = 4
@@ -128,7 +130,7 @@ def _of_number(
 ) -> Trait | None:
     number = model.encoder.features[j]
     assert isinstance(number, Numeric)
-    is_flag = {*model.profile.steps[j], model.profile.medians[j]} == {0, 1}
+    is_flag = model.is_flag(j)
     mean, overall = figures.means[cluster][j], figures.overall[j]
     is_share = number.transform == "share"
     if mean is None or (is_flag and abs(mean - overall) < FLAG_GAP):
@@ -239,9 +241,12 @@ def in_rhythm(traits: list[Trait], habits: Habits | None, is_champion: bool) -> 
         "fairly frequent": None if habits.is_frequent else "some purchases",
     }
     name, found = habits.name(is_champion), []
+    if habits.purchases <= 1:
+        softer["occasional"] = "seldom buying"
+    implied = {name, *IMPLIED.get(name or "", ())}
     for trait in traits:
         words = softer.get(trait.words)
-        if trait.words != name:
+        if trait.words not in implied:
             found.append(replace(trait, words=words, stronger=words) if words else trait)
     return [Trait((), math.inf, name, name), *found] if name else found
 
@@ -280,7 +285,10 @@ def labels(traits: list[list[Trait]], numbers: list[int]) -> list[str]:
     drafts = [_first_draft(own) for own in traits]
     for _ in range(MOST_TRAITS - 1):
         for group in _twins(drafts):
+            shared = set.intersection(*({t.words for t in draft.traits} for draft in group))
             for draft in group:
+                rest = [t for t in draft.traits[draft.used :] if t.words not in shared]
+                draft.traits = draft.traits[: draft.used] + rest
                 draft.used = min(draft.used + 1, MOST_TRAITS)
     for group in _twins(drafts):
         strongest = max(group, key=lambda d: d.traits[0].strength if d.traits else -math.inf)

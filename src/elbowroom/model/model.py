@@ -62,6 +62,11 @@ class Model(Record, frozen=True):
         """List the centres' indexes in the order of their segment numbers."""
         return sorted(range(self.k), key=self.numbers.__getitem__)
 
+    def is_flag(self, j: int) -> bool:
+        """Say whether a feature is a number that was only ever 0 or 1."""
+        seen = {*self.profile.steps[j], self.profile.medians[j]}
+        return seen == {0, 1} and self.fields[j].adds_up
+
     def telling(self, most: int) -> list[int]:
         """Give the features that part the segments most, the strongest first."""
         spread = dict[int, float]()

@@ -51,7 +51,7 @@ class Outcomes(Record, frozen=True):
 class Unusual(Record, frozen=True):
     id: str
     cluster: int
-    feature: int  # in which the customer is farthest from the centre
+    feature: int  # that is implausible, or else farthest from the centre
     value: float  # of that feature
     rank: float  # the higher, the earlier it is listed
 
@@ -69,12 +69,14 @@ class Shortlist(Record, frozen=True):
 
 class Placed(Record, frozen=True):
     sizes: Array
+    odd: Shortlist  # with an implausible value
     aside: Shortlist
     far: Shortlist
 
     def __add__(self, other: "Placed") -> "Placed":
         return Placed(
             self.sizes + other.sizes,
+            self.odd + other.odd,
             self.aside + other.aside,
             self.far + other.far,
         )

@@ -18,9 +18,11 @@ class Usefulness(Record, frozen=True):
             ("who comes back" if lines else "the outcome", "an AUC", self.auc, self.auc_baseline),
             ("spending" if lines else "the outcome", "an R²", self.r2, self.r2_baseline),
         ]
-        return [
-            f"For customers held out, such segments foretell {what} with {measure} of {score(ours)}"
-            + ("." if other is None or k == 1 else f", against {score(other)} for {simple}.")
+        said = [
+            f"{what} with {measure} of {score(ours)}"
+            + ("" if other is None or k == 1 else f", against {score(other)} for {simple}")
             for what, measure, ours, other in figures
             if ours is not None
         ]
+        lead = "For customers held out, such segments foretell"
+        return [f"{lead} {', and '.join(said)}."] if said else []

@@ -7,22 +7,24 @@ import numpy as np
 from msgspec.structs import replace
 
 from elbowroom.baseline import matching
-from elbowroom.baseline.changes import Baseline
+from elbowroom.baseline.changes import Baseline, Changes
 from elbowroom.baseline.comparison import Comparison
 from elbowroom.baseline.keeping import why_refit
 from elbowroom.config import Config, Data
 from elbowroom.data.dataset import Dataset
 from elbowroom.describe import rules
-from elbowroom.describe.records import Rule, Scatter
+from elbowroom.describe.outlook import follow_up
 from elbowroom.describe.scatter import scatter
 from elbowroom.errors import UserError
 from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
+from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.solution import size_ranks
 from elbowroom.model import drift, fitting
-from elbowroom.model.assign import assign, assign_all
+from elbowroom.model.assign import assign
 from elbowroom.model.model import Model
-from elbowroom.model.records import Best, Solutions
+from elbowroom.model.records import Best, Placed, Solutions
+from elbowroom.model.review import assign_all
 from elbowroom.model.stored import sealed
 from elbowroom.parallel.workspace import Workspace
 from elbowroom.pipeline import outcomes
@@ -41,19 +43,28 @@ def compare(
     return Comparison(baseline, dataset, data, labels.absolute(), k, reread, work)
 
 
-def _described(
-    dataset: Dataset, model: Model, best: Best, work: Workspace
-) -> tuple[list[Rule], float | None, Scatter]:
-    """Give the rules, their accuracy and the pictures' figures, from one sample."""
+def _found(
+    dataset: Dataset,
+    model: Model,
+    best: Best,
+    explained: float,
+    placed: Placed,
+    changes: Changes | None,
+    raw: Sample,
+) -> Fit:
+    """Add the rules and the pictures' figures, which come from one sample."""
     encoder, k = model.encoder, model.k
-    raw = sample_of_segments(dataset, encoder, best, work)
     terms = rules.terms(encoder, list(map(dataset.titled, dataset.fields)), raw.rows)
-    clusters = assign(raw.rows, encoder, best.centres).labels
-    accuracy = rules.accuracy(terms, raw.weights, clusters, k)
-    return (
-        rules.described(terms, raw.weights, clusters, k),
+    assigned = assign(raw.rows, encoder, best.centres)
+    accuracy = rules.accuracy(terms, raw.weights, assigned.labels, k)
+    return Fit(
+        best,
+        explained,
+        placed,
+        changes,
+        rules.described(terms, raw.weights, assigned.labels, k),
         accuracy and round(accuracy, 4),
-        scatter(raw, clusters, k, dataset.fields, model.telling(len(dataset.fields))),
+        scatter(raw, assigned, model, dataset),
     )
 
 
@@ -68,7 +79,8 @@ def _refit(
 ) -> tuple[Model, Fit]:
     data = config.data
     best = fitting.solve(dataset, encoder, curve, config.settings, config.k, work)
-    placed = assign_all(dataset, encoder, best, labels, work)
+    raw = sample_of_segments(dataset, encoder, best, work)
+    placed = assign_all(dataset, encoder, best, raw, labels, work)
     ranks = size_ranks(placed.sizes, best.centres)
     numbers, changes = ranks.tolist(), None
     if baseline:
@@ -90,7 +102,7 @@ def _refit(
         profile=drift.profile(sample, distance, dataset.rows),
     )
     explained = 1 - best.sse / curve.solutions[0].sse
-    return model, Fit(best, explained, placed, changes, *_described(dataset, model, best, work))
+    return model, _found(dataset, model, best, explained, placed, changes, raw)
 
 
 def _keep(
@@ -105,7 +117,8 @@ def _keep(
             "Correct the file. If the change is real, set `refresh: refit` in params.yaml."
         )
     kept = fitting.kept(dataset, old.encoder, np.array(old.centres), config.settings, work)
-    placed = assign_all(dataset, old.encoder, kept.best, labels, work)
+    raw = sample_of_segments(dataset, old.encoder, kept.best, work)
+    placed = assign_all(dataset, old.encoder, kept.best, raw, labels, work)
     comparison = compare(baseline, dataset, data, old.k, labels, work)
     changes = matching.unmoved(comparison, kept.refit_gain, [each.text for each in drifted])
     # The period's length stays the pin's, so that a slow growth of it is noticed.
@@ -122,8 +135,7 @@ def _keep(
         baseline=baseline.pin,
     )
     explained = 1 - kept.best.sse / kept.total_sse if kept.total_sse else 0.0
-    described = _described(dataset, model, kept.best, work)
-    return model, Fit(kept.best, explained, placed, changes, *described)
+    return model, _found(dataset, model, kept.best, explained, placed, changes, raw)
 
 
 def fit(
@@ -145,4 +157,6 @@ def fit(
         if model.outcomes and not any(rates.means):
             rates = replace(model.outcomes, from_pin=True)
         model = replace(model, outcomes=rates)
-    return sealed(model), found
+    return sealed(model), replace(
+        found, outlook=follow_up(dataset, model, found.kept, config, work)
+    )

@@ -30,6 +30,7 @@ class Fit(Record, frozen=True):
     rules: list[Rule]
     rule_accuracy: float | None
     scatter: Scatter
+    outlook: Outlook | None = None
 
     @property
     def kept(self) -> bool:
@@ -41,7 +42,6 @@ class Evidence(Record, frozen=True):
     quality: Quality
     typical: list[Typical]  # of each feature
     profiles: list[Profile]
-    outlook: Outlook | None
     usefulness: Usefulness
 
 

@@ -123,12 +123,14 @@ def fit(
 
 @step(gives="summary", reads="data.path data.public")
 def summarise(
-    dataset: Dataset, model: Model, labels: Path, config: Config, work: Workspace
+    dataset: Dataset, model: Model, fit: Fit, labels: Path, config: Config, work: Workspace
 ) -> Summary:
     """Work out each segment's size, means and draft label."""
     from elbowroom.describe import summary
 
-    return summary.summarise(dataset, model, labels, config.data.is_public, work)
+    found = summary.summarise(dataset, model, fit.outlook, labels, config.data.is_public, work)
+    pinned = fit.changes.labels_kept if fit.changes else {}
+    return replace(found, labels=list(map(pinned.get, model.numbers, found.labels)))
 
 
 @step(gives="advice", reads=f"{SEARCH} data standardise elbow")
@@ -182,18 +184,12 @@ def evaluate(
         from elbowroom.quality.judging import judge
 
         [quality], _ = judge(dataset, model.encoder, [fit.best], work)
-    outlook, usefulness = None, Usefulness()
+    usefulness = Usefulness()
     if dataset.held_back or config.data.outcome:
         from elbowroom.pipeline import outcomes
 
         usefulness = outcomes.usefulness(dataset, model.encoder, model.k, config, work)
-    if dataset.held_back:
-        from elbowroom.describe.outlook import follow_up
-
-        outlook = follow_up(dataset, model, fit.kept, config, work)
-    return Evidence(
-        quality, *profiles.describe(dataset, labels, model.k, work), outlook, usefulness
-    )
+    return Evidence(quality, *profiles.describe(dataset, labels, model.k, work), usefulness)
 
 
 @step(gives="run", reads=f"k {SEARCH} refresh data standardise elbow")

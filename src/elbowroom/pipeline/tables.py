@@ -11,14 +11,13 @@ from msgspec.structs import astuple
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Category, Field
 from elbowroom.data.parts import Part
-from elbowroom.describe.means import step_for
+from elbowroom.describe.means import SMALLEST_IN_GIT, step_for
 from elbowroom.describe.records import Outlook, Summary
 from elbowroom.model import labels
 from elbowroom.model.model import Model
 from elbowroom.model.records import Estimate, Z
 from elbowroom.parallel import threads
 
-SMALLEST_IN_GIT = 5  # the means of fewer customers come too near their rows
 FINEST = 1000  # steps in a value that a whole segment shares, and that so has no error
 
 CsvCell = str | int | float | None

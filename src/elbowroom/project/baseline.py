@@ -28,6 +28,7 @@ class Index(Record, frozen=True):
     list_digest: str  # of the pinned customer list
     next_number: int
     params: Config | None = None  # at the pin; formats 1 and 2 lack them
+    labels: dict[int, str] = {}  # the drafts at the pin
 
 
 def folder_of(project: Project, pin: str) -> Path:
@@ -62,7 +63,9 @@ def current(project: Project) -> Baseline | None:
         raise UserError(f"{folder} does not hold the pinned model. {PULL}")
     if not customers.exists() or digest([customers]) != found.list_digest:
         raise UserError(f"{customers} is missing or damaged. {PULL}")
-    return Baseline(found.pin, model, found.names, found.next_number, customers, found.params)
+    return Baseline(
+        found.pin, model, found.names, found.next_number, customers, found.params, found.labels
+    )
 
 
 def with_names(project: Project, model: Model) -> Model:

@@ -6,12 +6,12 @@ from msgspec.structs import asdict, replace
 
 from elbowroom import environment
 from elbowroom.data.export import export
+from elbowroom.describe.means import SMALLEST_IN_GIT
 from elbowroom.display import number, percent, score, table
 from elbowroom.errors import counted
 from elbowroom.features.encoder import guidance, treatments
 from elbowroom.pipeline import tables
 from elbowroom.pipeline.run import Results
-from elbowroom.pipeline.tables import SMALLEST_IN_GIT
 from elbowroom.project import inputs
 from elbowroom.project.paths import Project
 from elbowroom.quality.advice import remedy, structure, verdict
@@ -175,7 +175,7 @@ def evaluate(results: Results, project: Project) -> None:
         "rule_accuracy": accuracy,
     }
     header = ["segment", "name", "stability", "verdict", "silhouette"]
-    write_csv(project.outlook, *tables.outlook(model, evidence.outlook))
+    write_csv(project.outlook, *tables.outlook(model, results.fit.outlook))
     write_json(project.metrics / "quality.json", metrics)
     write_json(project.metrics / "outcome.json", asdict(evidence.usefulness))
     write_csv(project.metrics / "quality.csv", header, rows)
@@ -183,7 +183,7 @@ def evaluate(results: Results, project: Project) -> None:
     print(table(header, shown))
     for sentence in evidence.usefulness.sentences(bool(results.config.data.lines), model.k):
         print(sentence)
-    if evidence.outlook:
+    if results.fit.outlook:
         print(f"What each segment did next is in {project.relative(project.outlook)}.")
     if accuracy is not None:
         print(f"Rules by hand place {percent(accuracy)} of unseen customers rightly.")

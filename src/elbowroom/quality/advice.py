@@ -22,6 +22,7 @@ VERDICTS = (
 Structure = Literal["natural", "stable", "arbitrary"]
 
 USABLE = range(3, 8)  # segments that a business can keep apart
+SPAN = f"{USABLE[0]} to {USABLE[-1]}"
 SMALLEST, LARGEST = 0.03, 0.6  # shares of the customers in a usable segment
 SMALLEST_NATURAL = 0.02
 AS_WELL = 0.01  # of AUC or R²
@@ -86,21 +87,25 @@ class Advice(Record, frozen=True):
     def reason(self) -> str:
         found = self.recommended
         smallest = f"the smallest has {percent(min(found.shares))} of the customers"
-        if found.foretells is not None and found.k > 1:
-            figure = f"an AUC or R² of {score(found.foretells)} on customers held out"
+        if found.k == 1:
+            return "no other k was tried, or possible"
+        if found.foretells is not None:
+            figure = f"{score(found.foretells)} on customers held out"
             return f"more segments foretell the outcome hardly better ({figure}), and {smallest}"
         if self.structure == "natural":
             return (
                 f"the customers form {found.k} groups with real gaps between them, and {smallest}"
             )
-        if found.k == 1:
-            return "no other k was tried, or possible"
-        if self.structure == "stable":
+        if self.structure == "arbitrary":
             return (
-                f"these {found.k} are not natural groups, but come out the same each time "
-                f"(stability {score(found.least_stability)} or more), and {smallest}"
+                "no k gives segments that are all stable and of a usable size; this comes nearest"
             )
-        return "no k gives segments that are all stable and of a usable size; this comes nearest"
+        least = f"(stability {score(found.least_stability)} or more), and {smallest}"
+        if not _is_usable(found):
+            return f"no k from {SPAN} gives usable segments; these come out the same {least}"
+        if _stability(found) >= HIGHLY_STABLE:
+            return f"the most segments, from {SPAN}, that are all usable and highly stable {least}"
+        return f"the fewest segments, from {SPAN}, that are all usable and stable {least}"
 
     def __str__(self) -> str:
         return f"Recommended: k = {self.recommended_k} ({self.structure}): {self.reason}."

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 
 from elbowroom.data.fields import EMPTY, Category
+from elbowroom.data.lines.measures import SHARE
 from elbowroom.describe import traits
-from elbowroom.describe.records import Profile
+from elbowroom.describe.records import Profile, Typical
 from elbowroom.display import percent
 from elbowroom.model.records import Unusual
 from elbowroom.quality.advice import STABLE, verdict
 from elbowroom.report import grids
 from elbowroom.report.facts import Facts, Segment
-from elbowroom.report.formats import days
+from elbowroom.report.formats import ValueFormat, days
 
 APART, DESCRIBING = 3, 2  # figures of each sort on a card
 TRUST = {
@@ -40,6 +41,11 @@ def trust(segment: Segment, facts: Facts) -> str:
     return words
 
 
+def _of_their_money(unit: ValueFormat, typical: Typical, cluster: int) -> str:
+    own, overall = unit(typical.by_segment[cluster]), unit(typical.overall)
+    return f"{unit.name.removesuffix(SHARE)}: {own} of their spending, against {overall} overall."
+
+
 def _describing(profile: Profile, cluster: int, facts: Facts) -> str | None:
     """Give the column's clearest difference, unless it may be chance."""
     if typical := profile.typical:
@@ -51,6 +57,8 @@ def _describing(profile: Profile, cluster: int, facts: Facts) -> str | None:
         # Where most customers have none, a median of 0 says nothing of those who have.
         if not profile.sure[cluster] or gap <= least or not (own and typical.overall):
             return None
+        if profile.field.unit == "share":
+            return _of_their_money(unit, typical, cluster)
         return f"{unit.name}: typically {unit(own)}, against {unit(typical.overall)} overall."
     rates = [
         (
@@ -81,25 +89,28 @@ def _apart(j: int, cluster: int, facts: Facts) -> str:
             blank = unit.field.levels.index(EMPTY)
             rate, usual = rate / (1 - own[blank]), usual / (1 - overall[blank])
         return f"{unit.name} is {level} for {percent(rate)}, against {percent(usual)} overall."
+    if unit.field.unit == "share":
+        return _of_their_money(unit, facts.run.evidence.typical[j], cluster)
     if j in model.encoder.shared:
         column, scaler = model.encoder.owners.index(j), model.encoder.scaler
         usual = scaler.mean[column]
         share = max(0, usual + model.centres[cluster][column] * scaler.deviation[column])
-        return f"{unit.name}: {percent(share)} of their spending, against {percent(usual)} overall."
+        return f"{unit.name}: {percent(share)} of spending on average, against {percent(usual)}."
     mean, usual = figures.means[cluster][j], figures.overall[j]
-    return f"{unit.name}: {unit(mean)} on average, against {unit(usual)} overall."
+    own = unit(mean) if unit.is_flag else f"{unit(mean)} on average"
+    return f"{unit.name}: {own}, against {unit(usual)} overall."
 
 
 def _next(segment: Segment, facts: Facts) -> str | None:
-    outlook, own = facts.run.evidence.outlook, segment.next
+    outlook, own = facts.run.fit.outlook, segment.next
     if not outlook:
         return None
     if not own:
         return f"{days(outlook.days)} earlier there was no segment like this one to follow."
     back, spent = own.came_back, own.spent
     said = (
-        f"Of {own.customers:,} customers like these {days(outlook.days)} earlier, {back.value:.0%} "
-        f"bought again (likely range {back.low:.0%} to {back.high:.0%})."
+        f"Of {own.customers:,} customers like these {days(outlook.days)} earlier, "
+        f"{percent(back.value)} bought again (likely {percent(back.low)} to {percent(back.high)})."
     )
     if not spent:
         return said

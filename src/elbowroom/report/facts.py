@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from elbowroom.data import scales
 from elbowroom.data.fields import EMPTY, Category
-from elbowroom.describe.records import Next
+from elbowroom.describe.records import Axis, Direction, Next
 from elbowroom.describe.traits import HIGHEST_SCORE
 from elbowroom.model.records import Estimate
 from elbowroom.pipeline.run import Run
@@ -55,8 +55,11 @@ class Facts:
                 typical.years,
                 last_day=run.dataset.learned.last_day,
                 is_small=typical.overall <= HIGHEST_SCORE,
+                is_flag=run.model.is_flag(j) and not field.unit,
             )
-            for field, typical in zip(run.dataset.fields, run.evidence.typical, strict=True)
+            for j, (field, typical) in enumerate(
+                zip(run.dataset.fields, run.evidence.typical, strict=True)
+            )
         ]
         self.segments = [
             self._segment(rank, cluster) for rank, cluster in enumerate(run.model.order)
@@ -65,7 +68,7 @@ class Facts:
         self.by_number = {segment.number: segment for segment in self.segments}
 
     def _segment(self, rank: int, cluster: int) -> Segment:
-        model, evidence = self.run.model, self.run.evidence
+        model, evidence, outlook = self.run.model, self.run.evidence, self.run.fit.outlook
         value = self.figures.value[cluster] if self.figures.value else None
         has_shares = value is not None and self.value is not None and self.value > 0
         # By number where they fit the palette, so that a colour lasts across refreshes.
@@ -83,13 +86,27 @@ class Facts:
             value_each=self.figures.value_per_customer(cluster),
             stability=evidence.quality.stabilities[cluster],
             silhouette=evidence.quality.silhouettes[cluster],
-            next=evidence.outlook.segments[cluster] if evidence.outlook else None,
+            next=outlook.segments[cluster] if outlook else None,
             outcome=model.outcomes.means[cluster] if model.outcomes else None,
         )
 
     @property
     def value_titles(self) -> list[str]:
         return [self.run.dataset.titles.get(name, name) for name in self.run.config.data.value]
+
+    @property
+    def fills(self) -> list[str]:
+        """Say what an empty cell counts as, for each feature that has any."""
+        dataset = self.run.dataset
+        return [
+            f"{self.units[j](dataset.learned.fills[j])} for {self.units[j].name}"
+            for j in dataset.filled
+        ]
+
+    def along(self, axis: Axis | Direction) -> str:
+        if isinstance(axis, Axis):
+            return self.units[axis.feature].name
+        return ", ".join(self.units[j].name for j in axis.features)
 
     def money(self, amount: float | None) -> str:
         return money(amount, self.currency)

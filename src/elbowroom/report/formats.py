@@ -42,6 +42,7 @@ class ValueFormat:
     calendar: bool = False  # a date is a day's number, not the days before the last
     last_day: int | None = None
     is_small: bool = False  # as a score from 1 to 5 is
+    is_flag: bool = False  # 0 or 1, so that its mean is a rate
 
     @property
     def is_last_purchase(self) -> bool:
@@ -73,6 +74,8 @@ class ValueFormat:
             return day(date_of(round(self.last_day - value)))
         if field.counts_days or self.is_last_purchase:
             return f"{days(value)} ago"
+        if self.is_flag:
+            return percent(value)
         if self.years:
             return f"{value:.0f}"
         match field.unit:
@@ -83,11 +86,3 @@ class ValueFormat:
             case "days":
                 return days(value)
         return number(value)
-
-    def phrase(self, value: float | None) -> str:
-        """Put a value in words with its name, as in "last bought 214 days ago"."""
-        if self.name == self.field.name:
-            return f"{self.name} {self(value)}"
-        if self.field.unit == "visits":
-            return f"{self(value)} {'purchase' if value == 1 else 'purchases'}"
-        return f"{self.name.lower()} {self(value)}"

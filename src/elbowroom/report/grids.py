@@ -69,24 +69,27 @@ def _of_category(j: int, field: Category, facts: Facts) -> list[Row]:
     known = [sum(own) for own in zip(*counts.values(), strict=True)]
     shown = list(counts) if field.yes is None else [field.level(field.yes)]
     levels = [Level(name, counts[name], [True for _ in known]) for name in shown]
-    return _with_blanks_noted(_level_rows(field.name, levels, known), known, facts)
+    return _with_blanks_noted(_level_rows(facts.units[j].name, levels, known), known, facts)
 
 
-def features(facts: Facts, averages: bool) -> list[Row]:
-    """Give typical values, or averages. A category has a row for each level."""
-    figures, rows = facts.figures, []
+def features(facts: Facts) -> list[Row]:
+    """Give typical values. A category has a row for each level."""
+    rows = []
     for j in facts.run.model.telling(MOST_FEATURES):
         unit, typical = facts.units[j], facts.run.evidence.typical[j]
         if isinstance(unit.field, Category):
-            rows += [] if averages else _of_category(j, unit.field, facts)
+            rows += _of_category(j, unit.field, facts)
             continue
-        values = [means[j] for means in figures.means] if averages else typical.by_segment
-        overall = figures.overall[j] if averages else typical.overall
+        values, overall = typical.by_segment, typical.overall
+        if facts.run.model.is_flag(j):  # whose median would be 0 nearly everywhere
+            values, overall = [own[j] for own in facts.figures.means], facts.figures.overall[j]
         tones = [_tone(value, overall, relative=not unit.years) for value in values]
         if unit.field.counts_days and not unit.is_last_purchase:  # more days ago is earlier
             tones = [_tone(value and -value, -overall) for value in values]
         cells = [Cell(unit(value), tone=tone) for value, tone in zip(values, tones, strict=True)]
-        rows.append(Row(unit.name, cells, Cell(unit(overall))))
+        rows += _with_blanks_noted(
+            [Row(unit.name, cells, Cell(unit(overall)))], [typical.known], facts
+        )
     return rows
 
 

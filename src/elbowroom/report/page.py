@@ -14,7 +14,7 @@ from elbowroom.features.encoder import treatments
 from elbowroom.pipeline.run import Run
 from elbowroom.quality.advice import structure, verdict
 from elbowroom.records import to_plain
-from elbowroom.report import cards, foretelling, formats, grids, verdicts
+from elbowroom.report import cards, foretelling, formats, grids, links, verdicts
 from elbowroom.report.facts import Facts
 
 ACROSS = 7  # segments in one table, at the most
@@ -65,6 +65,7 @@ def render(run: Run) -> str:
         segments=facts.segments,
         cards=cards,
         grids=grids,
+        links=links,
         verdicts=verdicts,
         foretelling=foretelling,
         treatment=treatments(run.model.encoder, run.dataset.fields)[1:],

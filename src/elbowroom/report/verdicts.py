@@ -24,6 +24,27 @@ def finding(facts: Facts) -> str | None:
     return f"{shares}: segment {top.number}, “{top.title}”."
 
 
+def at_stake(facts: Facts) -> str | None:
+    """Say whom to act on: of the segments that come back less than all, that with most to lose."""
+    outlook = facts.run.fit.outlook
+    if not (outlook and outlook.everyone):
+        return None
+    staying_away = [
+        (segment, segment.value_share, 1 - segment.next.came_back.value)
+        for segment in facts.segments
+        if segment.next and segment.value_share
+        if segment.next.came_back.high < outlook.everyone.came_back.value
+    ]
+    if not staying_away:
+        return None
+    segment, value, away = max(staying_away, key=lambda each: each[1] * each[2])
+    return (
+        f"Most is at stake in segment {segment.number}, “{segment.title}”: it brings "
+        f"{percent(value)}, and {percent(away)} of such customers then bought nothing for "
+        f"{outlook.days} days."
+    )
+
+
 def kind(facts: Facts) -> str:
     """Give one sentence, without a statistical term."""
     segments, changes = facts.segments, facts.run.fit.changes

@@ -16,10 +16,12 @@ import pyarrow as pa
 
 from elbowroom.data.export import export
 from elbowroom.data.parts import Part
+from elbowroom.describe.means import SMALLEST_IN_GIT
 from elbowroom.display import table
 from elbowroom.errors import UserError, listed, quoted
 from elbowroom.model import labels
 from elbowroom.model.model import Model
+from elbowroom.pipeline import steps
 from elbowroom.project import baseline, params
 from elbowroom.project.paths import Project
 from elbowroom.project.repository import current_results
@@ -81,6 +83,15 @@ def _store(project: Project, folder: Path, model: Model) -> str:
     return digest([folder / baseline.CUSTOMERS])
 
 
+def _drafts(project: Project, model: Model) -> dict[int, str]:
+    """Give the labels that may go in git."""
+    results = Saved(project)
+    with project.workspace("pin") as results.work:
+        steps.summarise.run(results)
+    found = zip(model.numbers, model.sizes, results.summary.labels, strict=True)
+    return {number: label for number, size, label in sorted(found) if size >= SMALLEST_IN_GIT}
+
+
 def _tracker(project: Project, pin: str) -> Path:
     return baseline.folder_of(project, pin).with_suffix(".dvc")
 
@@ -140,7 +151,9 @@ def run(arguments: argparse.Namespace) -> None:
             list_digest = _store(project, baseline.folder_of(project, pin), model)
             _track(project, repo, pin)
             config = params.read(project.params)
-            baseline.save(project, baseline.Index(pin, names, list_digest, next_number, config))
+            drafts = _drafts(project, model)
+            index = baseline.Index(pin, names, list_digest, next_number, config, drafts)
+            baseline.save(project, index)
         finally:
             _keep_only_the_current_pin(project)
     print(table(["segment", "name"], names.items()))

@@ -1,0 +1,56 @@
+"""The pictures of lines between segments: who runs into whom, and who went where."""
+
+from dataclasses import dataclass
+
+from elbowroom.baseline.changes import Movements
+from elbowroom.display import percent
+from elbowroom.report.facts import Facts
+
+THINNEST = 0.03  # of the thickest line; a thinner one is not drawn
+GREY = "#98a2b3"
+
+
+@dataclass(frozen=True)
+class Link:
+    left: int
+    right: int
+    width: float  # as a share of the thickest
+    colour: str
+
+
+@dataclass(frozen=True)
+class Links:
+    headings: tuple[str, str]
+    left: list[str]
+    right: list[str]
+    links: list[Link]
+
+
+def _links(amounts: list[list[float]], colours: list[str]) -> list[Link]:
+    most = max(map(max, amounts))
+    return [
+        Link(left, right, amount / most, colour)
+        for left, (row, colour) in enumerate(zip(amounts, colours, strict=True))
+        for right, amount in enumerate(row)
+        if amount > THINNEST * most
+    ]
+
+
+def neighbours(facts: Facts) -> Links:
+    borders, segments = facts.run.fit.scatter.borders, facts.segments
+    shares = [[borders[own.cluster][other.cluster] for other in segments] for own in segments]
+    numbers = [str(segment.number) for segment in segments]
+    colours = [segment.colour for segment in segments]
+    return Links(("In", "Nearly in"), numbers, numbers, _links(shares, colours))
+
+
+def on_a_border(facts: Facts) -> str:
+    return percent(sum(map(sum, facts.run.fit.scatter.borders)))
+
+
+def flows(facts: Facts, movements: Movements, before: list[int]) -> Links:
+    now = list(facts.by_number)
+    counts = [[float(movements.between(a, b)) for b in [*now, None]] for a in [*before, None]]
+    colours = [facts.by_number[n].colour if n in now else GREY for n in before]
+    left, right = [*map(str, before), "Came"], [*map(str, now), "Left"]
+    return Links(("Before", "Now"), left, right, _links(counts, [*colours, GREY]))
