@@ -76,12 +76,17 @@ def real_paths() -> list[Path]:
     return [path for path in [*paths, data.journey_file(), data.cdnow()] if path.exists()]
 
 
+def first_run(path: Path, **settings: object) -> elbowroom.Result:
+    reading = {"lines": None} if path.name in REAL else {}
+    return elbowroom.segment(path, quiet=True, **reading, **settings)
+
+
 def real_files() -> None:
     heading("file", "customers", "k", "kind", "least stability", "sizes", "sizes unshaped, k = 5")
     for path in real_paths():
-        found = elbowroom.segment(path, quiet=True)
+        found = first_run(path)
         shares, dataset = found.segments.share, found._run.dataset
-        raw = elbowroom.segment(path, transform="none", k=5, k_max=1, quiet=True).segments.share
+        raw = first_run(path, transform="none", k=5, k_max=1).segments.share
         stability = f"{found.segments.stability.min():.2f}"
         sizes = [f"{each.min():.1%} to {each.max():.0%}" for each in (shares, raw)]
         row(path.name, f"{dataset.rows:,}", found.k, found.structure, stability, *sizes)
@@ -98,8 +103,7 @@ def _same_k(table: pd.DataFrame, drops: int, **settings: object) -> int:
 def without_one_customer() -> None:
     heading("without one customer", "trials", "the same k")
     for path in real_paths():
-        found = elbowroom.segment(path, quiet=True)
-        dataset = found._run.dataset
+        dataset = first_run(path)._run.dataset
         table = pd.DataFrame(np.vstack([part.values() for part in dataset.parts]))
         table.columns = dataset.features
         kinds = {f.name: {"kind": "category"} for f in dataset.fields if f.has_levels}

@@ -13,6 +13,9 @@ from support import DATA, FEATURES, FIVE, paths, wholesale
 
 from elbowroom import KMeans
 from elbowroom.errors import UserError
+from elbowroom.project import params
+from elbowroom.records import to_plain
+from elbowroom.storage import read_json, write_json
 
 ALL = [*FIVE, "advise", "evaluate", "report"]
 
@@ -156,3 +159,14 @@ def test_values_under_two_definitions_are_not_compared(repository):
     repository.set(data={"value": ["Milk"]}).run(*ALL)
     assert "not comparable" in page()
     assert "Value before" not in page() and "fell by a quarter" not in page()
+
+
+def test_a_segment_without_a_name_keeps_its_label_until_its_borders_or_titles_change(pinned):
+    index = read_json(paths.baseline / "baseline.json")
+    pinned.run()
+    drafts = {"labels": {"1": "As pinned"}, "params": to_plain(params.read(paths.params))}
+    write_json(paths.baseline / "baseline.json", index | drafts)
+    assert pinned.run().csv("segments").label[1] == "As pinned"
+    assert pinned.set(refresh="refit").run().csv("segments").label[1] != "As pinned"
+    pinned.set(refresh="keep", data={"titles": {"Milk": "Dairy"}})
+    assert pinned.run().csv("segments").label[1] != "As pinned"

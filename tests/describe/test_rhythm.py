@@ -1,19 +1,25 @@
 """The words for segments of buyers must be true of their days."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pages import report
 
 import elbowroom
+from elbowroom.describe.rhythm import Habits
 
 
 def business(gap, seed):
-    """Customers who buy about every `gap` days, until some of them stop."""
+    """Customers who buy about every `gap` days, until some of them stop. Some come late."""
     rng, days, lines = np.random.default_rng(seed), max(8 * gap, 120), []
     for customer in range(200):
         end = days if rng.random() < 0.6 else rng.uniform(0, days)
-        visits = rng.uniform(0, end, 1 + rng.poisson(end / gap * rng.lognormal(0, 0.6)))
+        first = 0.9 * days if customer < 50 and end == days else 0
+        count = 1 + rng.poisson((end - first) / gap * rng.lognormal(0, 0.6))
+        visits = rng.uniform(first, end, count)
         lines += [(f"C{customer}", int(day), rng.lognormal(3, 0.5)) for day in visits]
     found = pd.DataFrame(lines, columns=["Customer", "Date", "Amount"]).round(2)
     return found.assign(Date=pd.Timestamp("2016-01-01") + pd.to_timedelta(found.Date, "D"))
@@ -30,6 +36,8 @@ def test_no_label_is_contradicted_by_its_segment(gap, seed, k):
     table = pd.DataFrame({"ago": days_ago, "visits": own.Date.nunique(), "spent": own.Amount.sum()})
     segments = table.groupby(found.assignments.set_index("id").segment)
     typical, spent = segments.median(), segments.spent.mean()
+    since = (lines.Date.max() - own.Date.min()).dt.days.groupby(segments.keys).median()
+    came_back = found.outlook.set_index("segment").came_back
     for segment, label in enumerate(found.segments.label):
         words, (ago, visits, _) = set(label.lower().split(", ")), typical.loc[segment]
         if words & {"lapsed", "long lapsed"}:
@@ -38,9 +46,33 @@ def test_no_label_is_contradicted_by_its_segment(gap, seed, k):
             assert ago <= max(14, 1.5 * gap), label
         if words & {"champions", "loyal", "frequent", "very frequent"}:
             assert visits >= 3, label
+        assert "new" not in words or since[segment] <= 180
+        assert "lapsed" not in words or came_back.get(segment, 0) < 0.5, label
         assert "one-time" not in words or visits == 1
         assert "slipping" not in words or ago >= max(30, gap)
         assert "champions" not in words or spent.idxmax() == segment
+
+
+def test_newcomers_are_new_and_the_page_says_whom_to_act_on(tmp_path):
+    lines = business(30, 0)
+    first = pd.DataFrame({"Customer": [f"N{i}" for i in range(80)], "Amount": 5.0})
+    lines = pd.concat([lines, first.assign(Date=lines.Date.max())])
+    reading = {"id": "Customer", "lines": {"amount": "Amount", "date": "Date"}}
+    found = elbowroom.segment(lines, k=4, k_max=1, quiet=True, **reading)
+    segments = found.assignments.set_index("id").segment
+    assert found.segments.label[segments["N0"]] == "New"
+    weakest = found.outlook.set_index("segment").came_back.idxmin()
+    away = 1 - found.outlook.came_back.min()
+    said = report(found, tmp_path).part("finding").text
+    assert f"at stake in segment {weakest}," in said and f"{away:.1%} of such customers" in said
+
+
+def test_those_who_come_back_are_not_lapsed():
+    away = Habits(
+        days_ago=200, purchases=4, once=0, new=0, gap=20, came_back=0.2, all_came_back=0.8
+    )
+    names = [replace(away, came_back=share).name(False) for share in (0.2, 0.6, 0.9)]
+    assert names == ["lapsed", "slipping", None]
 
 
 def test_a_recency_score_is_not_taken_for_days(tmp_path):

@@ -39,8 +39,10 @@ def test_planted_groups_among_whales(seed, family):
         lambda rng: rng.choice(["yes", "no"], (900, 2)),
         lambda rng: np.c_[rng.poisson(0.7, (2000, 2)), rng.lognormal(4, 0.6, 2000)],
         lambda rng: np.c_[rng.uniform(18, 80, 1500), rng.lognormal(4, 1, 1500) * (ZEROS > 0.3)],
+        lambda rng: planted.noise(101, 2000, "amounts with zeros").to_numpy(),
+        lambda rng: planted.noise(101, 2000, "buyers in a window").to_numpy(),
     ],
-    ids=["uniform", "normal", "gains and losses", "ratings", "answers", "counts", "zeros"],
+    ids="uniform normal gains ratings answers counts zeros amounts window".split(),
 )
 def test_noise_is_never_natural(draw):
     table = pd.DataFrame(draw(np.random.default_rng(0))).add_prefix("q")

@@ -15,9 +15,11 @@ from sklearn.metrics import silhouette_samples
 from sklearn.tree import DecisionTreeClassifier
 from support import FEATURES, FIVE, paths, scaled, spenders, spending, wholesale
 
+import elbowroom
 from elbowroom.data.fields import Number
 from elbowroom.describe import profiles, rules, tree
 from elbowroom.model.stored import open_model
+from elbowroom.quality.advice import Gaps, Quality, recommend, undecided
 from elbowroom.storage import read_json
 
 
@@ -55,6 +57,43 @@ def test_stability_is_hennigs(project):
     assert quality.stability[:4].tolist() == pytest.approx([plain[c] for c in range(4)], abs=0.07)
     assert np.isnan(quality.stability[4]) and quality.verdict[4] == "too small to judge"
     assert project.json("quality")["least_stability"] == quality.stability.min()
+
+
+def test_one_customer_less_leaves_the_others_resamples_as_they_were():
+    table = spenders(1500)[FEATURES]
+    advice = [
+        elbowroom.segment(own, k_max=4, quiet=True)._run.advice
+        for own in (table, table.drop(7), table.drop(700)[FEATURES[::-1]] * 100)
+    ]
+    stabilities = [sorted(each.by_k[2].stabilities) for each in advice]
+    assert np.ptp(stabilities, axis=0).max() < 0.005
+
+
+def qualities(*least):
+    sizes = ([100] * k for k in range(1, len(least) + 1))
+    return [
+        Quality(0, own, 0.2, [], [figure] * len(own), Gaps(9, 0))
+        for own, figure in zip(sizes, least, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("least", "k"),
+    [
+        ([1, 0.99, 0.86, 0.9, 0.85, 0.84], 5),
+        ([1, 0.99, 0.77, 0.6, 0.79], 3),
+        ([1, 0.99, 0.74, 0.5], 3),
+        ([1, 0.99, 0.59, 0.5], 2),
+    ],
+)
+def test_no_k_wins_by_a_hair(least, k):
+    assert recommend(qualities(*least), None).recommended_k == k
+
+
+def test_only_what_could_change_the_advice_is_resampled_further():
+    least = np.array([1, 0.85, 0.85, 0.95, 0.85, 0.75, 0.5, 0.85])
+    ranges = list(zip(qualities(*least - 0.03), qualities(*least + 0.03), strict=True))
+    assert undecided(qualities(*least), ranges) == [4]
 
 
 def test_slices_of_one_cloud_are_not_stable(project):

@@ -31,7 +31,16 @@ LAYOUT = """
     const texts = [...page.querySelectorAll("body *")].filter(element => element.offsetWidth &&
         [...element.childNodes].some(node => node.nodeType == 3 && node.data.trim()));
     const boxes = [...page.querySelectorAll("td, th, article, li")];
+    const broken = texts.flatMap(each => [...each.childNodes]).filter(node => node.nodeType == 3)
+        .flatMap(node => [...node.data.matchAll(/(?<!\\S)[A-Z]?[a-z0-9,.%]{2,12}(?!\\S)/g)]
+        .filter(word => {
+            const range = page.createRange();
+            range.setStart(node, word.index);
+            range.setEnd(node, word.index + word[0].length);
+            return range.getClientRects().length > 1;
+        }).map(word => word[0]));
     return {
+        broken,
         sideways: page.documentElement.scrollWidth - page.documentElement.clientWidth,
         smallest: Math.min(...texts.map(each => parseFloat(view.getComputedStyle(each).fontSize))),
         spilling: boxes.filter(b => b.scrollWidth > b.clientWidth + 1).map(b => b.innerText),
@@ -81,7 +90,7 @@ def test_layout_with_long_names(pages, browser):
     frames = list(product(["2.html", "6.html", "12.html"], [PHONE, A4, LAPTOP]))
     for (name, width), found in browsers.measure(browser, pages, frames, LAYOUT).items():
         k = int(name.partition(".")[0])
-        assert (found["sideways"], found["spilling"]) == (0, []), (name, width)
+        assert (found["sideways"], found["spilling"], found["broken"]) == (0, [], []), (name, width)
         assert found["smallest"] >= 11 and found["active"] == found["fetched"] == 0
         assert all(NAMES[i % 3].format(i) in " ".join(found["headings"]) for i in range(k))
         assert all(text in found["text"] for text in [*ODD, "<img src=x>", "<b>1"])

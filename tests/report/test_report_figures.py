@@ -2,17 +2,20 @@
 
 import re
 import shutil
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
 from pages import Page, figure, report
 from samples import orders
+from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances
 from support import DATA, FEATURES, FIVE, paths, scaled, wholesale
 
 import elbowroom
 from elbowroom.describe.profiles import in_order
+from elbowroom.errors import UserError
 
 BANDS = ["Under 15K", "15-24K", "100-124K", "250K+"]
 
@@ -155,17 +158,44 @@ def test_customers_to_review_and_why(textbook):
         assert why.startswith(name) and figure(why) == table[name][row]
 
 
-def test_the_pictures_put_the_segments_where_they_are(textbook):
-    page, table, _ = textbook
-    chart = page.part("map").markup
-    across, up = re.findall(r'class="title">(\w+) →', chart)
-    marks = re.findall(r'<text x="(\d+)" y="(\d+)">(\d)</text>', chart)
+def middles_on_the_map(page):
+    marks = re.findall(r'<text x="(\d+)" y="(\d+)">(\d)</text>', page.part("map").markup)
     marks = pd.DataFrame(marks, columns=["x", "y", "segment"]).astype(int).groupby("segment")
+    return np.c_[(marks.x.median() - 36) / 374, (282 - marks.y.median()) / 266]
+
+
+def lines_in(picture):
+    """The width of each line, by its places on the left and the right."""
+    found = re.findall(r'M40 (\d+)C.*? 260 (\d+)".*?width="([\d.]+)"', picture.markup)
+    return {((int(a) - 32) // 26, (int(b) - 32) // 26): float(width) for a, b, width in found}
+
+
+def test_the_map_of_a_table_shows_the_centres_principal_directions(tmp_path):
+    table = np.log(wholesale()[FEATURES])
+    found = elbowroom.segment(table, k=4, k_max=1, transform="none", quiet=True)
+    rows, segments = pd.DataFrame(scaled(table)), found.assignments.segment
+    directions = PCA(2).fit(rows.groupby(segments).transform("mean"))
+    ranks = pd.DataFrame(directions.transform(rows)).rank(pct=True).groupby(segments).median()
+    page = report(found, tmp_path)
+    assert middles_on_the_map(page) == pytest.approx(ranks.to_numpy(), abs=0.05)
+    assert FEATURES[directions.components_[0].argmax()] in page.part("map").text
+
+
+def test_lines_join_the_segments_that_run_into_each_other(textbook):
+    page, table, _ = textbook
+    rows = pd.DataFrame(scaled(table[FEATURES]))
+    apart = pairwise_distances(rows, rows.groupby(table.segment).mean())
+    nearest = np.sort(apart)
+    near = Counter(map(tuple, apart.argsort()[nearest[:, 0] > 0.9 * nearest[:, 1], :2].tolist()))
+    widths = {pair: 20 * n / max(near.values()) for pair, n in near.items()}
+    assert lines_in(page.part("neighbours")) == pytest.approx(widths, abs=0.06)
+    assert f"{near.total() / 440:.1%} of the customers" in page.part("neighbours").text
+
+
+def test_the_cards_put_the_segments_where_they_are(textbook):
+    page, table, _ = textbook
     ranks = table[FEATURES].rank(pct=True).groupby(table.segment)
     for segment in range(3):
-        x, y = marks.median().loc[segment]
-        assert (x - 36) / 374 == pytest.approx(ranks.median()[across][segment], abs=0.04)
-        assert (282 - y) / 266 == pytest.approx(ranks.median()[up][segment], abs=0.04)
         card = page.part(f"segment-{segment}").markup
         bars = re.findall(r'"start">(\w+)<.*?"end">(.*?)<.*?d="M(\d+) 21H(\d+)" stroke', card, re.S)
         assert len(bars) == 4
@@ -174,6 +204,52 @@ def test_the_pictures_put_the_segments_where_they_are(textbook):
             assert figure(typical) == pytest.approx(table[name][own].median(), abs=0.5)
             quartiles = ranks[name].quantile([0.25, 0.75])[segment].tolist()
             assert [(int(end) - 2) / 296 for end in ends] == pytest.approx(quartiles, abs=0.03)
+
+
+def test_slips_are_listed_though_the_fit_caps_them(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"Born": rng.integers(1945, 1996, 900), "Calls": rng.poisson(3, 900)})
+    table["Income"] = rng.lognormal(10.5, 0.8, 900).round()
+    table.loc[3, "Born"], table.loc[4, "Calls"], table.loc[5, "Income"] = 1893, -1, 9_999_999
+    found = elbowroom.segment(table, features=list(table), k=3, k_max=1, quiet=True)
+    listed = {who: why for who, _, why in report(found, tmp_path).part("review").rows()}
+    assert {who: why.partition(", where")[0] for who, why in listed.items()} == {
+        "4": "Born: 1893",
+        "5": "Calls: -1",
+        "6": "Income: 9,999,999",
+    }
+
+
+def test_a_filled_blank_is_no_data(tmp_path):
+    table = wholesale()[FEATURES].astype(float)
+    table.loc[table.Grocery.rank() > 300, "Milk"] = np.nan
+    table.loc[::4, "Milk"] = wholesale().Milk
+    given = {"features": FEATURES, "value": FEATURES, "missing": "median", "blank_is_zero": []}
+    found = elbowroom.segment(table, k=3, k_max=1, quiet=True, **given)
+    page, milk = report(found, tmp_path), table.Milk.groupby(found.assignments.segment)
+    assert found.segments.mean_Milk.tolist() == pytest.approx(milk.mean().tolist())
+    cells = page.part("features").by_name()[f"Milk known for {table.Milk.count()}"]
+    assert list(map(figure, cells)) == pytest.approx([*milk.median(), table.Milk.median()], abs=0.5)
+    assert f"total value {table.sum().sum():,.0f}" in page.text
+    assert figure(page.part("rules").text.partition("counts as")[2]) == table.Milk.median()
+
+
+def test_shares_are_of_the_money_and_who_bought_nothing_has_no_average(tmp_path):
+    lines = orders(count=900, customers=300)[["Customer", "Date", "Amount"]]
+    lines["Aisle"] = np.where(lines.Customer.factorize()[0] % 5, "Food", "Fuel")
+    reading = {"amount": "Amount", "date": "Date", "category": "Aisle", "days": 40}
+    given = {"features": ["recency", "monetary"], "describe": ["Aisle", "average_order_value"]}
+    found = elbowroom.segment(
+        lines, id="Customer", lines=reading, k=3, k_max=1, quiet=True, **given
+    )
+    recent = lines[lines.Date > lines.Date.max() - pd.Timedelta(days=40)]
+    buyers = recent.groupby("Customer")
+    typical = {each.field.name: each.typical for each in found._run.evidence.profiles}
+    fuel = recent.Amount[recent.Aisle == "Fuel"].sum() / recent.Amount.sum()
+    assert typical["Fuel share"].overall == pytest.approx(fuel)
+    average = (buyers.Amount.sum() / buyers.Date.nunique()).median()
+    assert typical["average_order_value"].overall == pytest.approx(average)
+    assert typical["average_order_value"].known == len(buyers) < len(found.assignments)
 
 
 def test_there_is_one_recommendation(tmp_path):
@@ -189,6 +265,8 @@ def test_titles_name_the_columns_in_labels_and_on_the_page(tmp_path):
     assert "cleaning" in " ".join(found.segments.label) and "mean_Fresh" in found.segments
     assert "&lt;Greens&gt;" in said and "Trade" in said
     assert not re.search("(?i)detergents|fresh|channel", said)
+    with pytest.raises(UserError, match=r"data.titles.*'Frezh'|'Frezh'.*data.titles"):
+        elbowroom.segment(wholesale(), titles={"Frezh": "Greens"}, quiet=True)
 
 
 def test_lines_have_units_a_period_and_what_came_next(tmp_path):
@@ -204,9 +282,12 @@ def test_lines_have_units_a_period_and_what_came_next(tmp_path):
         card = page.part(f"segment-{own.segment}").text
         assert f"Last bought {round(recency[own.segment])} days ago" in card
         assert (
-            f"Of {own.customers} customers like these 30 days earlier, {own.came_back:.0%}" in card
+            f"Of {own.customers} customers like these 30 days earlier, {own.came_back:.1%}" in card
         )
         assert figure(card.partition("went on to spend")[2]) == pytest.approx(own.spent, rel=0.006)
+    both = pd.DataFrame({"ago": last.max() - last, "spent": lines.groupby("Customer").Amount.sum()})
+    ranks = both.rank(pct=True).groupby(found.assignments.set_index("id").segment).median()
+    assert middles_on_the_map(page) == pytest.approx(ranks.to_numpy(), abs=0.02)
     assert page.part("reconciliation").by_name()["Counted"] == [
         "4,500",
         f"{lines.Amount.sum():,.2f}",
@@ -251,6 +332,8 @@ def test_after_a_refresh_those_who_left_are_not_kept(project):
     ]
     flows = page.part("flows").by_name()["Cafés"]
     assert (flows[0], flows[-1]) == (f"{kept} {kept / 269:.1%}", f"100 {100 / 269:.1%}")
+    widths = lines_in(page.part("flow-picture"))
+    assert widths[0, 5] / widths[0, 0] == pytest.approx(100 / kept, abs=0.01)
     project.set(data={"id": None}).run(*FIVE, "advise", "evaluate", "report")
     assert 'id="flows"' not in paths.report.read_text("utf-8")
 
