@@ -69,6 +69,15 @@ def test_lines_that_differ_in_any_cell_all_count(project, folder, lines, differi
     assert loaded(project) == spent(pd.concat([lines, other]))
 
 
+@pytest.mark.parametrize("column", ["Loaded", "_raw_id"])
+def test_what_a_loader_adds_to_each_row_has_no_say(project, folder, lines, column):
+    for month, rows in (2, lines[:600]), (3, lines[400:]):
+        stamps = pd.Timestamp(2027, month, 1) + pd.to_timedelta(rows.index, "s")
+        cells = stamps if column == "Loaded" else [f"x{hash(stamp):x}" for stamp in stamps]
+        rows.assign(**{column: cells}).to_csv(folder / f"{month}.csv", index=False)
+    assert loaded(project) == spent(lines)
+
+
 def test_the_later_export_gives_a_lines_status(project, folder, lines):
     later = lines.assign(Status=np.where(lines.No % 9, "Paid", "Cancelled"))
     lines.assign(Status="Paid").to_csv(folder / "2026-10.csv", index=False)

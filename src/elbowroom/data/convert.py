@@ -99,7 +99,8 @@ class Converter:
         }
         self.about_the_export = set[int]()
         if source.may_overlap:
-            found = overlap.about_the_export(source, bool(data.lines and data.lines.date))
+            date = self.indices[data.lines.date] if data.lines and data.lines.date else None
+            found = overlap.about_the_export(source, date)
             self.about_the_export = found - set(self.indices.values())
         self.zones = {name: column.zone for name, column in self.dates.items()}
 

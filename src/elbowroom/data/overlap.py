@@ -1,17 +1,17 @@
 """Rows that stand in several files. Exports overlap, and get downloaded twice."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
+from elbowroom.read.dates import without_times
+from elbowroom.read.kinds import kind_of
 from elbowroom.read.source import Source
-
-DATE = r"\d+[-/. ]\w+[-/. ]\d+"
 
 # A spreadsheet saves 2.50 as 2.5, and 09:05:00 as 9:05.
 TEXT = """CASE WHEN contains({0}, '.') THEN rtrim(rtrim({0}, '0'), '.')
@@ -20,17 +20,25 @@ CLOCK = """CASE WHEN contains({0}, ':') THEN ltrim(substr({0}, strpos({0}, ':') 
     ELSE '' END"""
 
 
-def about_the_export(source: Source, are_dated: bool) -> set[int]:
-    """Find the columns that number a file's rows or, beside a line's own date, date the export."""
+def about_the_export(source: Source, date_index: int | None) -> set[int]:
+    """Find the columns in which two exports of one row may differ.
+
+    They number a file's rows, or are a loader's own, such as `_batch`. Beside a line's date, so
+    may those with other dates: of the export, of loading, or of a later shipment.
+    """
     found, head = set[int](), source.head
     if not head or len(head.rows) == 1:
         return found
-    for index in range(source.own_columns):
-        cells = head.text(index).to_pylist()
-        counts = any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
-        is_stamp = len(set(cells)) == 1 and re.search(DATE, cells[0] or "")
-        if counts or (are_dated and is_stamp):
+    for index, name in enumerate(source.columns[: source.own_columns]):
+        cells = head.text(index)
+        listed = cells.to_pylist()
+        counts = any(listed == [str(n + start) for n in range(len(cells))] for start in (0, 1))
+        if counts or source.headers[index].startswith("_"):
             found.add(index)
+        elif date_index is not None and kind_of(name, cells, describing=True) == "date":
+            same_day = pc.equal(without_times(cells), without_times(head.text(date_index)))
+            if same_day.true_count < len(cells):
+                found.add(index)
     return found
 
 
