@@ -103,11 +103,10 @@ def _same_k(table: pd.DataFrame, drops: int, **settings: object) -> int:
 def without_one_customer() -> None:
     heading("without one customer", "trials", "the same k")
     for path in real_paths():
-        dataset = first_run(path)._run.dataset
-        table = pd.DataFrame(np.vstack([part.values() for part in dataset.parts]))
-        table.columns = dataset.features
-        kinds = {f.name: {"kind": "category"} for f in dataset.fields if f.has_levels}
-        row(path.name, DROPS, _same_k(table, DROPS, features=dataset.features, columns=kinds))
+        found = first_run(path)
+        features = found._run.dataset.features
+        table = found.score(path, full=True)[features]
+        row(path.name, DROPS, _same_k(table, DROPS, features=features))
     tables = [
         planted.skewed(seed, n, family, 0.45)[0]
         for seed, n, family in product(range(5), [500, 3000], ["lognormal", "gamma"])

@@ -61,8 +61,10 @@ def test_newcomers_are_new_and_the_page_says_whom_to_act_on(tmp_path):
     found = elbowroom.segment(lines, k=4, k_max=1, quiet=True, **reading)
     segments = found.assignments.set_index("id").segment
     assert found.segments.label[segments["N0"]] == "New"
-    weakest = found.outlook.set_index("segment").came_back.idxmin()
-    away = 1 - found.outlook.came_back.min()
+    came_back = found.outlook.set_index("segment").came_back
+    assert came_back.min() < 0.15  # and those are gone
+    [(weakest, back)] = came_back[came_back.between(0.15, 0.5)].items()
+    away = 1 - back
     said = report(found, tmp_path).part("finding").text
     assert f"at stake in segment {weakest}," in said and f"{away:.1%} of such customers" in said
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_samples
 from sklearn.tree import DecisionTreeClassifier
@@ -88,6 +89,12 @@ def qualities(*least):
 )
 def test_no_k_wins_by_a_hair(least, k):
     assert recommend(qualities(*least), None).recommended_k == k
+
+
+def test_among_equals_the_bend_goes_first():
+    by_k = qualities(1, 0.99, 0.9, 0.9, 0.9)
+    by_k[3] = replace(by_k[3], bends=True)
+    assert recommend(by_k, None).recommended_k == 4
 
 
 def test_only_what_could_change_the_advice_is_resampled_further():

@@ -230,6 +230,9 @@ def test_a_filled_blank_is_no_data(tmp_path):
     assert found.segments.mean_Milk.tolist() == pytest.approx(milk.mean().tolist())
     cells = page.part("features").by_name()[f"Milk known for {table.Milk.count()}"]
     assert list(map(figure, cells)) == pytest.approx([*milk.median(), table.Milk.median()], abs=0.5)
+    means = table.groupby(found.assignments.segment).mean().sum(axis=1).sort_values()[::-1]
+    assert [figure(row[3]) for row in page.part("overview").rows()] == means.round().tolist()
+    assert f"The totals lack Milk for {table.Milk.isna().mean():.1%}" in page.text
     assert f"total value {table.sum().sum():,.0f}" in page.text
     assert figure(page.part("rules").text.partition("counts as")[2]) == table.Milk.median()
 

@@ -66,8 +66,8 @@ class AtRisk(Record, frozen=True):
         return (
             f"{when}, {counted(self.customers, 'customer')} stopped buying or fell by a quarter or "
             "more, and lost "
-            f"{money(self.value_lost)}, while {self.gaining:,} rose as steeply and gained "
-            f"{money(self.value_gained)}."
+            f"{money(self.value_lost)}, while {self.gaining:,} began buying or rose as steeply, "
+            f"and gained {money(self.value_gained)}."
         )
 
 

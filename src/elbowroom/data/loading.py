@@ -116,8 +116,9 @@ def _titles(dataset: Dataset, source: Source, job: Load) -> dict[str, str]:
     given = {name_key(name): title for name, title in job.data.titles.items()}
     names = [field.name for field in [*dataset.fields, *dataset.describe]]
     if not (job.request.scoring or job.data.lines):
+        edited = [name for name, title in job.data.titles.items() if title != name]
         known = list({name_key(name): name for name in [*source.columns, *names]}.values())
-        locate(source.name, known, dict.fromkeys(job.data.titles, "data.titles"))
+        locate(source.name, known, dict.fromkeys(edited, "data.titles"))
     return {name: given[name_key(name)] for name in names if name_key(name) in given}
 
 

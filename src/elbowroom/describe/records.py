@@ -1,6 +1,5 @@
 """The records of what describes the segments. Each list has an entry for each cluster."""
 
-import math
 from datetime import date
 
 from elbowroom.data.fields import Field
@@ -88,6 +87,7 @@ class SegmentFigures(Record, frozen=True):
     overall: list[float]
     counts: dict[int, list[list[int]]]  # of each level, for the features that are categories
     value: list[float] | None  # each segment's total
+    value_means: list[float]  # of each segment and last of everyone, without blanks
 
     def shares(self, j: int, cluster: int | None = None) -> list[float]:
         """Give the shares of a category's levels, in a segment or among all customers."""
@@ -99,8 +99,8 @@ class SegmentFigures(Record, frozen=True):
         if self.value is None:
             return None
         if cluster is None:
-            return math.fsum(self.value) / sum(self.sizes)
-        return self.value[cluster] / self.sizes[cluster] if self.sizes[cluster] else None
+            return self.value_means[-1]
+        return self.value_means[cluster] if self.sizes[cluster] else None
 
 
 class Summary(Record, frozen=True):

@@ -35,14 +35,17 @@ def _totals(part: Part, labels_folder: Path, columns: list[str], k: int) -> Arra
 
 def _value(
     dataset: Dataset, parts: Spread[Part], labels_folder: Path, sums: Sums
-) -> list[float] | None:
-    if not dataset.value:
-        return None
-    features = {feature_column(j): totals for j, totals in enumerate(sums.totals.T)}
-    totals = sum(features[name] for name in dataset.value if name in features)
+) -> tuple[list[float], list[float]]:
+    """Give each segment's total value, and the mean value of each and of everyone."""
+    features = {feature_column(j): j for j in range(len(dataset.fields))}
+    columns = [features[name] for name in dataset.value if name in features]
+    totals, known = sums.totals[:, columns], sums.known[:, columns]
     if others := [name for name in dataset.value if name not in features]:
-        totals = totals + parts.total(_totals, labels_folder, others, len(sums.sizes))
-    return [float(total) for total in np.array(totals)]
+        totals = np.c_[totals, parts.total(_totals, labels_folder, others, len(sums.sizes))]
+        known = np.c_[known, sums.sizes]
+    with_everyone = [np.vstack([each, each.sum(axis=0)]) for each in (totals, known)]
+    means = with_everyone[0] / np.maximum(with_everyone[1], 1)
+    return list(map(float, totals.sum(axis=1))), list(map(float, means.sum(axis=1)))
 
 
 def _traits(
@@ -80,6 +83,7 @@ def summarise(
 ) -> Summary:
     parts, fields, k = work.spread(dataset.parts), dataset.fields, model.k
     sums = add_up(parts, fields, labels_folder, k)
+    value, value_means = _value(dataset, parts, labels_folder, sums)
     figures = SegmentFigures(
         sizes=sums.sizes,
         set_aside=sum(sums.aside),
@@ -90,7 +94,8 @@ def summarise(
             for j, field in enumerate(fields)
             if isinstance(field, Category)
         },
-        value=_value(dataset, parts, labels_folder, sums),
+        value=value if dataset.value else None,
+        value_means=value_means,
     )
     found = _traits(dataset, model, figures, outlook, labels_folder)
     rounded = (

@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from elbowroom.data.fields import EMPTY, Category, Field
 from elbowroom.describe.records import SegmentFigures
-from elbowroom.describe.rhythm import NEW_DAYS, Habits
+from elbowroom.describe.rhythm import NEW_DAYS, NEW_PART, Habits
 from elbowroom.features.transforms import Numeric, Ordinal
 from elbowroom.model.model import Model
 
@@ -77,7 +77,7 @@ def spoken(name: str) -> str:
         r"(?<=\S) *\((\d+ ?- ?\d+|k?[$€£%]|[$€£]k)\)$|(?<=\w)[ _](?i:eur|usd|gbp)$", "", name
     )  # a scale or a unit
     text = name.lower() if name.isupper() and len(name) > 4 else name
-    parts = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|[_,]", " ", text).split()
+    parts = re.sub(r"(?:(?<=[a-z]{2})|(?<=[a-z][A-Z][a-z]))(?=[A-Z][a-z])|[_,]", " ", text).split()
     text = " ".join(part.lower() if part.istitle() and len(part) > 1 else part for part in parts)
     return _short(text)
 
@@ -95,7 +95,7 @@ def _own_words(field: Field, mean: float, overall: float) -> Sides | None:
     if sides and is_recency(name) and field.unit != "days ago" and mean < LAPSED * overall:
         return (*sides[:3], "less recent", "least recent")  # a table shows no rhythm of buying
     is_in_days = field.unit == "days" or field.counts_days
-    if sides and sides[1] == "new" and is_in_days and mean > NEW_DAYS:
+    if sides and sides[1] == "new" and mean > (NEW_DAYS if is_in_days else NEW_PART * overall):
         return ("much newer", "newer", *sides[2:])
     return sides
 
@@ -242,7 +242,7 @@ def in_rhythm(traits: list[Trait], habits: Habits | None, is_champion: bool) -> 
     }
     name, found = habits.name(is_champion), []
     if habits.purchases <= 1:
-        softer["occasional"] = "seldom buying"
+        softer["occasional"] = "few purchases"
     implied = {name, *IMPLIED.get(name or "", ())}
     for trait in traits:
         words = softer.get(trait.words)

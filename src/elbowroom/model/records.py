@@ -1,9 +1,11 @@
 """What a fit has found. These records load without the engine, which is slow to import."""
 
+from operator import attrgetter
+
 from elbowroom.arrays import Array
 from elbowroom.records import Record
 
-LISTED = 8
+LISTED, ALIKE = 8, 3  # customers in a list, and of them for one feature's implausible values
 Z = 1.96  # standard errors in half an interval of 95%
 
 
@@ -69,14 +71,22 @@ class Shortlist(Record, frozen=True):
 
 class Placed(Record, frozen=True):
     sizes: Array
-    odd: Shortlist  # with an implausible value
+    odd: list[Shortlist]  # with an implausible value of each feature
     aside: Shortlist
     far: Shortlist
+
+    @property
+    def to_check(self) -> Shortlist:
+        """Give the first implausible values of each feature, the rarest kind first."""
+        listed = [
+            one for own in sorted(self.odd, key=attrgetter("count")) for one in own.listed[:ALIKE]
+        ]
+        return Shortlist(sum(own.count for own in self.odd), listed[: 2 * LISTED])
 
     def __add__(self, other: "Placed") -> "Placed":
         return Placed(
             self.sizes + other.sizes,
-            self.odd + other.odd,
+            list(map(Shortlist.__add__, self.odd, other.odd)),
             self.aside + other.aside,
             self.far + other.far,
         )

@@ -33,8 +33,9 @@ def _plausible(field: Field, values: Array, weights: Array) -> tuple[float, floa
     if not 0 < low < high:
         return -math.inf, math.inf
     least, most = low - BEYOND * (middle - low), high + BEYOND * (high - middle)
-    # Amounts vary by ratios, and may be nothing.
-    return max(least, 0.0), max(most, high * high / middle)
+    if weights[~given].sum() > USUAL[0] * weights.sum():
+        least = 0.0
+    return max(least, 0.0), max(most, high * high / middle)  # amounts vary by ratios
 
 
 @dataclass(frozen=True)
@@ -46,34 +47,33 @@ class _Review:
     labels_folder: Path
 
     def of(self, part: Part) -> Placed:
-        values, owners = part.values(), np.array(self.encoder.owners)
+        values, owners = part.values(), self.encoder.owners
         assigned = assign(values, self.encoder, self.centres, part)
         labels.save(self.labels_folder, part, assigned.labels, assigned.aside)
-        is_odd = (values > self.limits[1]) | ((values < self.limits[0]) & (values != 0))
 
-        def cause(row: int) -> int:
-            if is_odd[row].any():
-                return int(is_odd[row].argmax())
-            apart = np.abs(assigned.rows[row] - self.centres[assigned.labels[row]])
-            return int(owners[apart[: len(owners)].argmax()])
+        def unusual(id_: str, row: int, rank: float, j: int | None) -> Unusual:
+            cluster = int(assigned.labels[row])
+            if j is None:
+                j = owners[
+                    np.abs(assigned.rows[row] - self.centres[cluster])[: len(owners)].argmax()
+                ]
+            return Unusual(id_, cluster, j, float(values[row, j]), float(rank))
 
-        def shortlist(chosen: Array, measure: Array) -> Shortlist:
+        def shortlist(chosen: Array, measure: Array, j: int | None = None) -> Shortlist:
             rows, ranks = np.flatnonzero(chosen), measure[chosen].round(9)
-            top = ranks >= np.sort(ranks)[-LISTED:].min(initial=math.inf)
-            ids = part.ids().take(rows[top]).to_pylist() if top.any() else []
-            customers = [
-                Unusual(id_, int(assigned.labels[row]), j, float(values[row, j]), float(rank))
-                for id_, row, rank in zip(ids, rows[top], ranks[top], strict=True)
-                for j in [cause(row)]
-            ]
-            return Shortlist(0, []) + Shortlist(len(rows), customers)
+            if not len(rows):
+                return Shortlist(0, [])
+            top = ranks >= np.sort(ranks)[-LISTED:][0]
+            found = zip(part.ids().take(rows[top]).to_pylist(), rows[top], ranks[top], strict=True)
+            return Shortlist(0, []) + Shortlist(len(rows), [unusual(*each, j) for each in found])
 
-        aside, distance, odd = assigned.aside, assigned.distance, is_odd.any(axis=1)
+        excess = np.maximum(self.limits[0] - values, values - self.limits[1])
+        aside, distance, is_odd = assigned.aside, assigned.distance, excess > 0
         return Placed(
             sizes=np.bincount(assigned.labels, minlength=len(self.centres)),
-            odd=shortlist(odd, distance),
+            odd=[shortlist(is_odd[:, j], excess[:, j], j) for j in range(part.width)],
             aside=shortlist(aside, row_sums(np.square(assigned.rows)) if aside.any() else distance),
-            far=shortlist(~aside & ~odd & (distance > self.far), distance),
+            far=shortlist(~aside & ~is_odd.any(axis=1) & (distance > self.far), distance),
         )
 
 

@@ -183,7 +183,7 @@ def evaluate(
     else:
         from elbowroom.quality.judging import judge
 
-        [quality], _ = judge(dataset, model.encoder, [fit.best], work)
+        [quality], _ = judge(dataset, model.encoder, Solutions([fit.best], None), work)
     usefulness = Usefulness()
     if dataset.held_back or config.data.outcome:
         from elbowroom.pipeline import outcomes

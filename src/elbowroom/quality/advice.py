@@ -58,6 +58,7 @@ class Quality(Record, frozen=True):
     stabilities: list[float | None]
     gaps: Gaps
     foretells: float | None = None  # the AUC or R² on customers held out, if an outcome guides
+    bends: bool = False  # the curve of the SSE has its sharp bend here
 
     @property
     def shares(self) -> list[float]:
@@ -103,6 +104,8 @@ class Advice(Record, frozen=True):
         least = f"(stability {score(found.least_stability)} or more), and {smallest}"
         if not _is_usable(found):
             return f"no k from {SPAN} gives usable segments; these come out the same {least}"
+        if found.bends:
+            return f"the curve bends here, and the segments come out the same {least}"
         if _stability(found) >= HIGHLY_STABLE:
             return f"the most segments, from {SPAN}, that are all usable and highly stable {least}"
         return f"the fewest segments, from {SPAN}, that are all usable and stable {least}"
@@ -157,7 +160,7 @@ def _merit(found: Quality) -> tuple[float, ...]:
     if groups:
         return Rank.NATURAL, found.k
     if usable and bar >= DOUBTFUL:  # among those that are beyond doubt, more segments say more
-        return Rank.USABLE, bar, found.k if bar == HIGHLY_STABLE else -found.k
+        return Rank.USABLE, bar, found.bends, found.k if bar == HIGHLY_STABLE else -found.k
     if max(found.shares) <= LARGEST:
         return Rank.SPREAD, sound, usable, found.k in USABLE, bar, -found.k
     return Rank.LOPSIDED, sound and found.k in USABLE, found.k > 1, -max(found.shares)

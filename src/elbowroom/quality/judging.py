@@ -95,9 +95,10 @@ def _with_stabilities(by_k: list[Quality], refits: Refits, work: Workspace) -> l
 
 
 def judge(
-    dataset: Dataset, encoder: Encoder, solutions: list[Best], work: Workspace
+    dataset: Dataset, encoder: Encoder, curve: Solutions, work: Workspace
 ) -> tuple[list[Quality], int | None]:
     """Judge each k, and also give the size of the sample, if one stood for the table."""
+    solutions = curve.solutions
     centres = [best.centres.take(encoder.by_name, axis=1) for best in solutions]
     raw = sample_of_segments(dataset, encoder, solutions[-1], work)
     sample, are_zeros = _in_the_fit(raw, encoder)
@@ -109,6 +110,7 @@ def judge(
     ]
     found = zip(solutions, labels, widths, between, strict=True)
     by_k = [_quality(*each, sample.weights) for each in found]
+    by_k = [replace(each, bends=each.k == curve.suggested_k) for each in by_k]
     sampled = None if sample.whole else len(sample.rows)
     return _with_stabilities(by_k, Refits(sample, centres, labels), work), sampled
 
@@ -122,12 +124,12 @@ def advise(
     work: Workspace,
 ) -> Advice:
     """Recommend a k. Unless the groups are natural, also try what `transform: auto` would give."""
-    advice = recommend(*judge(dataset, encoder, curve.solutions, work))
+    advice = recommend(*judge(dataset, encoder, curve, work))
     if encoder.guide or advice.structure == "natural":
         return advice
     if config.standardise.transform in ("auto", "share"):
         return advice
     shaped = learn(dataset, replace(config.standardise, transform="auto"), work, pinned)
     curve = fitting.search(dataset, shaped, config.settings, config.elbow.k_max, work)
-    other = recommend(*judge(dataset, shaped, curve.solutions, work))
+    other = recommend(*judge(dataset, shaped, curve, work))
     return replace(advice, shaped=other.recommended)

@@ -97,8 +97,8 @@ def _apart(j: int, cluster: int, facts: Facts) -> str:
         share = max(0, usual + model.centres[cluster][column] * scaler.deviation[column])
         return f"{unit.name}: {percent(share)} of spending on average, against {percent(usual)}."
     mean, usual = figures.means[cluster][j], figures.overall[j]
-    own = unit(mean) if unit.is_flag else f"{unit(mean)} on average"
-    return f"{unit.name}: {own}, against {unit(usual)} overall."
+    said = unit(mean) if unit.is_flag else f"{unit(mean)} on average"
+    return f"{unit.name}: {said}, against {unit(usual)} overall."
 
 
 def _next(segment: Segment, facts: Facts) -> str | None:

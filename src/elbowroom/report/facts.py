@@ -7,6 +7,7 @@ from elbowroom.data import scales
 from elbowroom.data.fields import EMPTY, Category
 from elbowroom.describe.records import Axis, Direction, Next
 from elbowroom.describe.traits import HIGHEST_SCORE
+from elbowroom.display import percent
 from elbowroom.model.records import Estimate
 from elbowroom.pipeline.run import Run
 from elbowroom.report.formats import ValueFormat, money
@@ -101,6 +102,17 @@ class Facts:
         return [
             f"{self.units[j](dataset.learned.fills[j])} for {self.units[j].name}"
             for j in dataset.filled
+        ]
+
+    @property
+    def unknown_value(self) -> list[str]:
+        """Name each column of the value that has blanks."""
+        return [
+            f"{unit.name} for {percent(1 - typical.known / self.customers)}"
+            for name, unit, typical in zip(
+                self.run.dataset.features, self.units, self.run.evidence.typical, strict=True
+            )
+            if name in self.run.dataset.money and typical.known < self.customers
         ]
 
     def along(self, axis: Axis | Direction) -> str:

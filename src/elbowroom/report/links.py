@@ -6,7 +6,7 @@ from elbowroom.baseline.changes import Movements
 from elbowroom.display import percent
 from elbowroom.report.facts import Facts
 
-THINNEST = 0.03  # of the thickest line; a thinner one is not drawn
+THINNEST = 0.05  # of the thickest line; a thinner one is not drawn
 GREY = "#98a2b3"
 
 
@@ -28,12 +28,13 @@ class Links:
 
 def _links(amounts: list[list[float]], colours: list[str]) -> list[Link]:
     most = max(map(max, amounts))
-    return [
+    found = [
         Link(left, right, amount / most, colour)
         for left, (row, colour) in enumerate(zip(amounts, colours, strict=True))
         for right, amount in enumerate(row)
         if amount > THINNEST * most
     ]
+    return sorted(found, key=lambda link: -link.width)  # so that none is hidden
 
 
 def neighbours(facts: Facts) -> Links:

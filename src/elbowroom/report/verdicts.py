@@ -13,6 +13,7 @@ from elbowroom.read.dates import date_of
 from elbowroom.report.facts import Facts
 
 RESTLESS = 0.3  # of the customers: if more have changed segment, the verdict says so
+GONE, EVEN = 0.15, 0.5  # shares of a segment who come back
 
 
 def finding(facts: Facts) -> str | None:
@@ -25,19 +26,20 @@ def finding(facts: Facts) -> str | None:
 
 
 def at_stake(facts: Facts) -> str | None:
-    """Say whom to act on: of the segments that come back less than all, that with most to lose."""
+    """Say whom to act on: those with most value in the balance, who are neither safe nor gone."""
     outlook = facts.run.fit.outlook
     if not (outlook and outlook.everyone):
         return None
-    staying_away = [
+    safe = max(outlook.everyone.came_back.value, EVEN)
+    wavering = [
         (segment, segment.value_share, 1 - segment.next.came_back.value)
         for segment in facts.segments
         if segment.next and segment.value_share
-        if segment.next.came_back.high < outlook.everyone.came_back.value
+        if segment.next.came_back.value >= GONE and segment.next.came_back.high < safe
     ]
-    if not staying_away:
+    if not wavering:
         return None
-    segment, value, away = max(staying_away, key=lambda each: each[1] * each[2])
+    segment, value, away = max(wavering, key=lambda each: each[1] * each[2] * (1 - each[2]))
     return (
         f"Most is at stake in segment {segment.number}, “{segment.title}”: it brings "
         f"{percent(value)}, and {percent(away)} of such customers then bought nothing for "
