@@ -342,10 +342,10 @@ def _polish(
     return moved
 
 
-@inline
-def _merge(centres: Array, sizes: Array, k: int) -> Array:
-    """Join the pair that costs least (Ward) until k are left, and return those."""
-    m, d = centres.shape
+@kernel(MATRIX, VECTOR, MATRIX)
+def merge(centres: Array, sizes: Array, kept: Array) -> None:
+    """Join the pair that costs least (Ward), until those that are left fit in `kept`."""
+    (m, d), k = centres.shape, len(kept)
     # A cluster's cheapest merge only gets dearer, so an old cost is a lower bound.
     floor = np.empty(m)
     for c in range(m):
@@ -370,13 +370,12 @@ def _merge(centres: Array, sizes: Array, k: int) -> Array:
             centres[a, j] += (centres[b, j] - centres[a, j]) * sizes[b] / (sizes[a] + 1e-300)
         sizes[b], floor[b] = -1.0, math.inf
         left -= 1
-    kept, place = np.empty((k, d)), 0
+    place = 0
     for c in range(m):
         if sizes[c] >= 0:
             for j in range(d):
                 kept[place, j] = centres[c, j]
             place += 1
-    return kept
 
 
 @kernel(ROWS, WEIGHTS, MATRIX, MATRIX, INT, types.float64, MATRIX, VECTOR, VECTOR)
@@ -401,7 +400,8 @@ def descend(
         seen, travel, pairs, gaps, watch, sums = blank(n, grid, centres)
         iterate(rows, weights, grid, centres, 1, seen, travel, pairs, gaps, watch, sums)
         update(sums, grid, centres)
-        centres = _merge(centres, sizes_in(sums), k)
+        merge(centres, sizes_in(sums), found)
+        centres = found
     seen, travel, pairs, gaps, watch, sums = blank(n, grid, centres)
     iterations, last, sse = 0, 0, math.inf
     for _ in range(max_iter + 1):

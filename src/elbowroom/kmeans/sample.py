@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,19 @@ from elbowroom.kmeans.block import Block, distances
 from elbowroom.kmeans.table import Table
 
 BUCKETS = 2**16
+WIDE, SPARSE = 80, 0.3  # columns, and the share of raised cells, for the sparse search
 
 Favour = Callable[[Array], Array]
 Hasher = Callable[[Array], Array]
+
+
+class Cells(NamedTuple):
+    """The cells that lie above their column's least value, by how much, row after row."""
+
+    ends: Array  # of each row's cells, after a leading 0
+    columns: Array
+    values: Array
+    lengths: Array  # each row's sum of their squares
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,21 @@ class Sample:
     @cached_property
     def columns(self) -> Array:
         return np.array(self.rows.T, order="C")
+
+    @cached_property
+    def low(self) -> Array:
+        return np.array(self.rows.min(axis=0))
+
+    @cached_property
+    def sparse(self) -> Cells | None:
+        """The rows as their few raised cells, where that is the quicker form."""
+        (n, d), is_raised = self.rows.shape, self.rows > self.low
+        if d < WIDE or np.count_nonzero(is_raised) > SPARSE * n * d:
+            return None
+        rows, columns = np.divmod(np.flatnonzero(is_raised), d)
+        values = self.rows[rows, columns] - self.low[columns]
+        ends, lengths = rows.searchsorted(np.arange(n + 1)), np.bincount(rows, values * values, n)
+        return Cells(ends.astype(np.uint64), columns.astype(np.uint64), values, lengths)
 
     def pooled(self, anchors: Array) -> "Sample":
         """The rows nearest each anchor, as one row: their mean, with their weight."""

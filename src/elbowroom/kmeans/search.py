@@ -8,7 +8,7 @@ import numpy as np
 from elbowroom.arrays import Array
 from elbowroom.kmeans import kernels
 from elbowroom.kmeans.block import distances
-from elbowroom.kmeans.sample import Sample
+from elbowroom.kmeans.sample import Cells, Sample
 from elbowroom.kmeans.seeding import pick
 from elbowroom.kmeans.solution import Solution
 from elbowroom.parallel import threads
@@ -25,10 +25,32 @@ class Trial(Solution):
     errors: Array  # the running total of the rows' squared errors
 
 
+def _hartigan(sample: Sample, cells: Cells, start: Array, passes: int) -> Trial:
+    from elbowroom.kmeans import sparse
+
+    (k, d), errors = start.shape, np.zeros(len(sample.rows))
+    sums, clusters = np.zeros((d, k + -k % sparse.LANES)), np.ones((sparse.FIGURES, k))
+    sums[:, :k] = (start - sample.low).T
+    ending = sparse.descend(*cells, sample.weights, passes, sums, clusters, errors)
+    centres = np.array((sums[:, :k] * clusters[sparse.TO_MEAN]).T + sample.low, order="C")
+    return Trial(centres, clusters[sparse.SIZE], errors.cumsum()[-1], *ending, errors.cumsum())
+
+
 def descend(
     sample: Sample, start: Array, k: int, max_iter: int, polish_below: float = 0.0
 ) -> Trial:
     """The local optimum with k centres below a start that has k or more."""
+    if not (sample.sparse and max_iter):
+        return by_lloyd(sample, start, k, max_iter, polish_below)
+    if len(start) > k:
+        surplus, start = _hartigan(sample, sample.sparse, start, 1), np.empty((k, len(start.T)))
+        kernels.merge(surplus.centres, surplus.sizes, start)
+    return _hartigan(sample, sample.sparse, start, max_iter)
+
+
+def by_lloyd(
+    sample: Sample, start: Array, k: int, max_iter: int, polish_below: float = 0.0
+) -> Trial:
     (n, d), start = sample.rows.shape, np.array(start, order="C")
     problem = sample.rows, sample.weights, sample.table.grid
     centres, sizes, errors = np.empty((k, d)), np.empty(k), np.empty(n)

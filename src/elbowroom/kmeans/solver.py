@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 
 import numpy as np
@@ -14,7 +14,7 @@ from elbowroom.kmeans import seeding, thorough
 from elbowroom.kmeans.block import distances
 from elbowroom.kmeans.lloyd import lloyd
 from elbowroom.kmeans.sample import Favour, Sample, draw, favour_far, thin
-from elbowroom.kmeans.search import Search, Trial
+from elbowroom.kmeans.search import Trial, by_lloyd
 from elbowroom.kmeans.settings import Settings
 from elbowroom.kmeans.solution import Solution
 from elbowroom.kmeans.table import Table
@@ -78,7 +78,8 @@ class Solver:
         max_iter = self.settings.max_iter
         if self.settings.method == "lloyd":
             return (lloyd(self.table, start, max_iter) for start in self._starts(k))
-        runs = Search(self.coarse(k), k, max_iter).grow(self._starts(k), best=0)
+        plain = partial(by_lloyd, self.coarse(k), k=k, max_iter=max_iter)
+        runs = threads.each(plain, self._starts(k))
         return (replace(run, sse=self.table.sse(run.centres)) for run in runs)
 
     def _search(self, k: int, start: Array | None = None) -> list[Trial]:
