@@ -114,7 +114,9 @@ def test_slices_of_one_cloud_are_not_stable(project):
 def test_rules_find_a_round_threshold(offset):
     X = spending(2000, 2) + offset
     labels, weights = (X[:, 1] > offset + 1000).astype(int), np.ones(2000)
-    found = rules.described(list(map(rules.Term, ["Milk", "Fresh"], X.T)), weights, labels, 2)
+    found = rules.Rules(
+        list(map(rules.Term, ["Milk", "Fresh"], X.T)), weights, labels, 2
+    ).described()
     cut = f"{offset + 1000:,.0f}"
     assert [(rule.conditions, rule.right) for rule in found] == [
         ([f"Fresh at most {cut}"], 1),
@@ -124,12 +126,8 @@ def test_rules_find_a_round_threshold(offset):
 
 def test_rule_accuracy_is_measured_on_unseen_customers():
     labels = np.random.default_rng(1).integers(10, size=60)
-    assert (
-        rules.accuracy(
-            [rules.Term("", column) for column in spending(60).T], np.ones(60), labels, 10
-        )
-        < 0.25
-    )
+    terms = [rules.Term("", column) for column in spending(60).T]
+    assert rules.Rules(terms, np.ones(60), labels, 10).accuracy() < 0.25
 
 
 @given(st.integers(0, 999), st.integers(2, 6), st.integers(2, 12))

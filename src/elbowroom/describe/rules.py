@@ -13,6 +13,7 @@ from elbowroom.describe.profiles import are_years
 from elbowroom.describe.records import Rule
 from elbowroom.features.encoder import Encoder
 from elbowroom.features.transforms import row_sums
+from elbowroom.parallel import threads
 
 FOLDS = 5
 LEAST_GAIN = 0.01  # in impurity, for a further condition to be worth a reader's while
@@ -58,7 +59,7 @@ class Leaf:
 
 def _round(below: float, above: float, column: Array) -> float:
     """Give the roundest threshold between two values, or within a few customers of them."""
-    slack = (np.quantile(column, 0.75) - np.quantile(column, 0.25)) / 50
+    slack = np.ptp(np.quantile(column, [0.25, 0.75])) / 50
     low, high, middle = below - slack, above + slack, (below + above) / 2
     if (column % 1 == 0).all() and high - low < 2:
         return below
@@ -66,44 +67,6 @@ def _round(below: float, above: float, column: Array) -> float:
         if low <= (rounded := round(middle, digits)) < high:
             return rounded
     return below
-
-
-def learn(values: Array, weights: Array, labels: Array, k: int) -> list[Leaf]:
-    """Give the leaves of a shallow tree, with round thresholds."""
-    levels, ranks = zip(
-        *(np.unique(column, return_inverse=True) for column in values.T), strict=True
-    )
-    limits = tree.Limits(
-        depth=max(4, math.ceil(math.log2(k)) + 2),
-        leaves=max(2, 2 * k),
-        least_gain=LEAST_GAIN * min(1, 5 / k),
-    )
-
-    def leaves(node: tree.Node, bounds: Bounds) -> list[Leaf]:
-        if not node.children:
-            return [Leaf(node.label, bounds)]
-        j, rank = node.feature, node.rank
-        cut = _round(float(levels[j][rank]), float(levels[j][rank + 1]), values[:, j])
-        low, high = bounds.get(j, (-math.inf, math.inf))
-        below = leaves(node.children[0], bounds | {j: (low, min(high, cut))})
-        above = leaves(node.children[1], bounds | {j: (max(low, cut), high)})
-        alike = {rule.label for rule in below + above}
-        return [Leaf(alike.pop(), bounds)] if len(alike) == 1 else below + above
-
-    return leaves(tree.grow(np.array(ranks), weights, labels, limits), {})
-
-
-def accuracy(terms: list[Term], weights: Array, labels: Array, k: int) -> float | None:
-    """Give the share of customers placed rightly by rules that were learned without them."""
-    values = np.array([term.values for term in terms]).T
-    if len(values) < 2 * FOLDS:
-        return None
-    folds, right = np.arange(len(values)) % FOLDS, np.zeros(len(values), bool)
-    for fold in range(FOLDS):
-        unseen = folds == fold
-        for rule in learn(values[~unseen], weights[~unseen], labels[~unseen], k):
-            right |= unseen & rule.covers(values) & (labels == rule.label)
-    return float(np.average(right, weights=weights))
 
 
 def _conditions(terms: list[Term], bounds: Bounds) -> list[str]:
@@ -114,12 +77,60 @@ def _conditions(terms: list[Term], bounds: Bounds) -> list[str]:
     return [_condition(terms[j], *bounds[j]) for j in needed]
 
 
-def described(terms: list[Term], weights: Array, labels: Array, k: int) -> list[Rule]:
-    values, found = np.array([term.values for term in terms]).T, []
-    for leaf in learn(values, weights, labels, k):
-        if (covered := leaf.covers(values)).any():
-            conditions = _conditions(terms, leaf.bounds)
-            covers = float(np.average(covered, weights=weights))
-            right = float(np.average(labels[covered] == leaf.label, weights=weights[covered]))
-            found.append(Rule(leaf.label, conditions, round(covers, 6), round(right, 6)))
-    return found
+class Rules:
+    """Finds rules for some customers, whose segments are `labels`."""
+
+    def __init__(self, terms: list[Term], weights: Array, labels: Array, k: int) -> None:
+        self.terms, self.weights, self.labels = terms, weights, labels
+        self.values = np.array([term.values for term in terms]).T
+        self.levels = [np.unique(term.values) for term in terms]
+        self.ranks = np.array(list(map(np.searchsorted, self.levels, self.values.T)))
+        self.limits = tree.Limits(
+            depth=max(4, math.ceil(math.log2(k)) + 2),
+            leaves=max(2, 2 * k),
+            least_gain=LEAST_GAIN * min(1, 5 / k),
+        )
+
+    def _leaves(self, node: tree.Node, bounds: Bounds) -> list[Leaf]:
+        """Give the leaves under a node, with round thresholds."""
+        if not node.children:
+            return [Leaf(node.label, bounds)]
+        j, rank = node.feature, node.rank
+        cut = _round(
+            float(self.levels[j][rank]), float(self.levels[j][rank + 1]), self.values[:, j]
+        )
+        low, high = bounds.get(j, (-math.inf, math.inf))
+        below = self._leaves(node.children[0], bounds | {j: (low, min(high, cut))})
+        above = self._leaves(node.children[1], bounds | {j: (max(low, cut), high)})
+        alike = {rule.label for rule in below + above}
+        return [Leaf(alike.pop(), bounds)] if len(alike) == 1 else below + above
+
+    def _learned(self, rows: Array) -> list[Leaf]:
+        root = tree.grow(self.ranks[:, rows], self.weights[rows], self.labels[rows], self.limits)
+        return self._leaves(root, {})
+
+    def accuracy(self) -> float | None:
+        """Give the share of customers placed rightly by rules that were learned without them."""
+        if len(self.values) < 2 * FOLDS:
+            return None
+        folds = [np.arange(len(self.values)) % FOLDS == fold for fold in range(FOLDS)]
+        learned = threads.each(self._learned, [~unseen for unseen in folds])
+        right = np.zeros(len(self.values), bool)
+        for unseen, leaves in zip(folds, learned, strict=True):
+            for leaf in leaves:
+                right |= unseen & leaf.covers(self.values) & (self.labels == leaf.label)
+        return round(float(np.average(right, weights=self.weights)), 4)
+
+    def described(self) -> list[Rule]:
+        found = []
+        for leaf in self._learned(np.arange(len(self.values))):
+            if (covered := leaf.covers(self.values)).any():
+                covers = np.average(covered, weights=self.weights)
+                right = np.average(
+                    self.labels[covered] == leaf.label, weights=self.weights[covered]
+                )
+                conditions = _conditions(self.terms, leaf.bounds)
+                found.append(
+                    Rule(leaf.label, conditions, round(float(covers), 6), round(float(right), 6))
+                )
+        return found

@@ -71,7 +71,8 @@ def grow(ranks: Array, weights: Array, labels: Array, limits: Limits) -> Node:
         split = _best_split(ranks, orders, weights, labels, totals)
         return Node(int(totals.argmax()), depth, orders, *split)
 
-    root = node(ranks.argsort(kind="stable"), 0)
+    small = ranks.astype(np.min_scalar_type(ranks.max()))  # which NumPy sorts in linear time
+    root = node(small.argsort(kind="stable"), 0)
     leaves, least = [root], limits.least_gain * weights.sum()
     while len(leaves) < limits.leaves:
         open_ = [leaf for leaf in leaves if leaf.depth < limits.depth and leaf.gain >= least]

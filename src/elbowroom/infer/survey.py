@@ -22,17 +22,17 @@ from elbowroom.read.names import by_index
 from elbowroom.read.numbers import is_number
 from elbowroom.read.source import Batch, Source
 
-SEEN_CELLS = 4_000_000  # roles are judged on the start of the file
+SEEN_CELLS, SEEN_ROWS = 4_000_000, 250_000  # roles are judged on the start of the file
 SPARSE = 0.7  # of the rows: a column that names groups fills fewer
 
 
 def _first_batches(source: Source) -> list[Batch]:
     """Give the start of the file, and any later rows with a status or a type that it lacks."""
-    indices, batches, cells = list(range(len(source.columns))), [], 0
+    indices, batches, rows = list(range(len(source.columns))), [], 0
     kinds: list[Name] = ["status", "vague status", "cancelled", "paid"]
     seen = {j: pa.array([], pa.string()) for j in indices if is_named(source.columns[j], *kinds)}
     for batch in source.batches(indices):
-        if cells >= SEEN_CELLS:
+        if rows >= SEEN_ROWS or rows * len(indices) >= SEEN_CELLS:
             if not (short := [j for j in seen if len(seen[j]) <= MOST_GROUPS]):
                 break
             new = ~np.all([mask(pc.is_in(batch.text(j), seen[j])) for j in short], axis=0)
@@ -40,7 +40,7 @@ def _first_batches(source: Source) -> list[Batch]:
         if len(batch.rows):
             batches.append(batch)
             seen = {j: pc.unique(pa.concat_arrays([seen[j], batch.text(j)])) for j in seen}
-        cells += len(batch.rows) * len(indices)
+        rows += len(batch.rows)
     return batches
 
 

@@ -53,19 +53,12 @@ def _found(
     raw: Sample,
 ) -> Fit:
     """Add the rules and the pictures' figures, which come from one sample."""
-    encoder, k = model.encoder, model.k
+    encoder = model.encoder
     terms = rules.terms(encoder, list(map(dataset.titled, dataset.fields)), raw.rows)
     assigned = assign(raw.rows, encoder, best.centres)
-    accuracy = rules.accuracy(terms, raw.weights, assigned.labels, k)
-    return Fit(
-        best,
-        explained,
-        placed,
-        changes,
-        rules.described(terms, raw.weights, assigned.labels, k),
-        accuracy and round(accuracy, 4),
-        scatter(raw, assigned, model, dataset),
-    )
+    by_hand = rules.Rules(terms, raw.weights, assigned.labels, model.k)
+    pictures = scatter(raw, assigned, model, dataset)
+    return Fit(best, explained, placed, changes, by_hand.described(), by_hand.accuracy(), pictures)
 
 
 def _refit(
@@ -152,7 +145,7 @@ def fit(
         model, found = _keep(dataset, baseline, labels, config, work)
     else:
         model, found = _refit(dataset, encoder, curve, baseline, labels, config, work)
-    if rates := outcomes.by_segment(dataset, model.encoder, found.best.centres, config):
+    if rates := outcomes.by_segment(dataset, model.encoder, found.best.centres):
         # A file whose outcomes are not known yet leaves the pinned ones.
         if model.outcomes and not any(rates.means):
             rates = replace(model.outcomes, from_pin=True)

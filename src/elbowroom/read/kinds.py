@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from elbowroom.read import dates, numbers
 from elbowroom.read.cells import matches, without_blanks
 from elbowroom.read.dates import Order
-from elbowroom.read.source import HEAD_ROWS
+from elbowroom.read.source import HEAD_ROWS, content
 from elbowroom.records import Record
 
 Kind = Literal["number", "category", "date"]
@@ -72,6 +72,8 @@ def kind_of(name: str, text: pa.Array, describing: bool = False) -> Kind:
     cells = without_blanks(text[:HEAD_ROWS]).drop_null()
     if not len(cells):
         cells = without_blanks(text).drop_null()[:HEAD_ROWS]
+    if len(cells) and not re.search(rb"[0-9\x80-\xff]", content(cells)):  # plain words, at a glance
+        return "category"
     for mark in numbers.MARKS:
         parsed = numbers.parse(cells, mark)
         if parsed.wrong is None or 2 * parsed.wrong.true_count < len(cells):
