@@ -23,7 +23,7 @@ stages:
       - src/elbowroom
       - data/interim/customers
       - data/baseline
-    params: [data, standardise]
+    params: [standardise]
     outs:
       - data/interim/scaling.json
 
@@ -97,7 +97,7 @@ stages:
       - data/interim/scaling.json
       - data/interim/solutions.json
       - data/baseline
-    params: [seed, n_init, data, standardise, search, elbow]
+    params: [seed, n_init, standardise, search, elbow]
     outs:
       - data/interim/advice.json
     metrics:
@@ -133,7 +133,7 @@ stages:
       - data/interim/customers
       - data/interim/labels
       - data/processed/model.json
-    params: [seed, n_init, data, standardise, search]
+    params: [seed, n_init, standardise, search]
     outs:
       - data/interim/evidence.json
       - data/processed/next.csv

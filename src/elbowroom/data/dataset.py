@@ -76,11 +76,16 @@ class Dataset(Record, frozen=True):
     held_back: HeldBack | None = None
     recent_days: int | None = None  # that the parts' `spent_before` and `spent_after` each cover
     filled: dict[int, int] = {}  # the empty cells of each feature that has any
+    outcome: str | None = None  # the column of `before_outcome` that holds data.outcome
     titles: dict[str, str] = {}  # by the column's name
 
     def titled(self, field: Field) -> Field:
         """Give the field under the name that readers know it by."""
         return replace(field, name=self.titles.get(field.name, field.name))
+
+    @property
+    def from_lines(self) -> bool:
+        return not self.learned.fields
 
     @property
     def features(self) -> list[str]:

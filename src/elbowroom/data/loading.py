@@ -122,6 +122,12 @@ def _titles(dataset: Dataset, source: Source, job: Load) -> dict[str, str]:
     return {name: given[name_key(name)] for name in names if name_key(name) in given}
 
 
+def _outcome_column(data: Data) -> str | None:
+    if not data.outcome:
+        return None
+    return sums.OUTCOMES[str(data.outcome)] if data.lines else "outcome"
+
+
 def _job(source: Source, data: Data, request: Request, work: Workspace) -> Load:
     columns = plan(source, data, request.kinds, request.known)
     return Load(source.name, data, columns, request, work.folder(), work)
@@ -169,5 +175,6 @@ def load(
         reconciliation=replace(found.reconciliation, currency=currency),
         notices=found.notices + _unmatched(converted, reasons) + losses + how,
         titles=_titles(found, source, job),
+        outcome=_outcome_column(data),
         text_ids=_has_text_ids(source, job),
     )

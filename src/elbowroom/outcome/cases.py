@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from elbowroom.arrays import Array
-from elbowroom.config import Data
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Field
 from elbowroom.data.parts import Part
@@ -23,7 +22,6 @@ MOST_CELLS = 2**23
 FOLDS = 5
 FEWEST = 100
 FEWEST_OF_EACH = 20  # of yes and of no
-LINE_COLUMNS = {"next_spend": "spent_next", "came_back": "came_back"}
 
 
 def is_yes_or_no(outcomes: Array) -> bool:
@@ -46,11 +44,6 @@ class Cases:
     def folds(self) -> Iterator[Array]:
         """Say for each fold which cases it holds out."""
         return (np.arange(len(self)) % FOLDS == fold for fold in range(FOLDS))
-
-
-def column_of(data: Data) -> str:
-    """Name the parts' column that holds the outcome."""
-    return LINE_COLUMNS[str(data.outcome)] if data.lines else "outcome"
 
 
 def one_row_each(sample: Sample, size: int, customers: int) -> Array:

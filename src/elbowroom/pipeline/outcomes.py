@@ -38,14 +38,14 @@ def guide(
     dataset: Dataset, plain: Encoder, config: Config, is_pinned: bool, work: Workspace
 ) -> Encoder:
     """Give the encoder that the outcome guides. After a pin, a new file may lack the outcomes."""
-    if config.data.lines and not dataset.held_back:
+    if dataset.from_lines and not dataset.held_back:
         raise UserError(TOO_SHORT)
-    known, column = cases.gather(dataset, work), cases.column_of(config.data)
+    known, column = cases.gather(dataset, work), str(dataset.outcome)
     if error := cases.shortage(known.columns[column]):
         if is_pinned:
             return plain
         raise error
-    if not config.data.lines:
+    if not dataset.from_lines:
         plain = _without(plain, guiding.giveaways(plain, known, column))
     if not (expected := guiding.calibration(plain, known, column)):
         return replace(plain, foretells=False)
@@ -60,7 +60,7 @@ def guide(
 
 def _trial(dataset: Dataset, encoder: Encoder, config: Config, work: Workspace) -> Trial:
     plain = _without(learn(dataset.before_outcome, config.standardise, work), encoder.giveaways)
-    guide_by = cases.column_of(config.data) if encoder.guide else None
+    guide_by = dataset.outcome if encoder.guide else None
     return Trial(cases.gather(dataset, work), plain, guide_by, config.settings)
 
 
@@ -88,7 +88,7 @@ def advise(
     tried = trial.segments([quality.k for quality in advice.by_k])
     for quality, best, groups in zip(advice.by_k, curve.solutions, tried, strict=True):
         ours = assign(trial.cases.values, encoder, best.centres).labels
-        figure = foretold(trial.cases, groups, cases.column_of(config.data))
+        figure = foretold(trial.cases, groups, str(dataset.outcome))
         by_k.append(replace(_with_doubt(quality, ours, groups), foretells=figure))
     return recommend_foretelling(by_k, advice.sampled)
 
@@ -103,13 +103,11 @@ def usefulness(
         return Usefulness()
 
 
-def by_segment(
-    dataset: Dataset, encoder: Encoder, centres: Array, config: Config
-) -> Outcomes | None:
+def by_segment(dataset: Dataset, encoder: Encoder, centres: Array) -> Outcomes | None:
     """Give each segment's rate or mean among all whose outcome is known."""
-    if not config.data.outcome:
+    if not dataset.outcome:
         return None
-    parts, column = dataset.before_outcome.parts, cases.column_of(config.data)
+    parts, column = dataset.before_outcome.parts, dataset.outcome
     outcomes = np.concatenate([part.column(column) for part in parts]).astype(float)
     clusters = np.concatenate([assign(p.values(), encoder, centres, p).labels for p in parts])
     is_known = ~np.isnan(outcomes)

@@ -72,7 +72,7 @@ def load(
     return loading.load(source, data, asked, work, dropped), dropped
 
 
-@step(gives="encoder", reads="data standardise")
+@step(gives="encoder", reads="standardise")
 def standardise(
     dataset: Dataset, baseline: Baseline | None, config: Config, work: Workspace
 ) -> Encoder:
@@ -80,7 +80,7 @@ def standardise(
     from elbowroom.features.learning import learn
 
     plain = learn(dataset, config.standardise, work, baseline.model.encoder if baseline else None)
-    if not config.data.outcome:
+    if not dataset.outcome:
         return plain
     from elbowroom.pipeline import outcomes
 
@@ -133,7 +133,7 @@ def summarise(
     return replace(found, labels=list(map(pinned.get, model.numbers, found.labels)))
 
 
-@step(gives="advice", reads=f"{SEARCH} data standardise elbow")
+@step(gives="advice", reads=f"{SEARCH} standardise elbow")
 def advise(
     dataset: Dataset,
     encoder: Encoder,
@@ -165,7 +165,7 @@ def crosscheck(
     return crosscheck.compare(standardised(dataset, encoder, work), curve, config.settings, work)
 
 
-@step(gives="evidence", reads=f"{SEARCH} data standardise")
+@step(gives="evidence", reads=f"{SEARCH} standardise")
 def evaluate(
     dataset: Dataset,
     model: Model,
@@ -185,7 +185,7 @@ def evaluate(
 
         [quality], _ = judge(dataset, model.encoder, Solutions([fit.best], None), work)
     usefulness = Usefulness()
-    if dataset.held_back or config.data.outcome:
+    if dataset.held_back or dataset.outcome:
         from elbowroom.pipeline import outcomes
 
         usefulness = outcomes.usefulness(dataset, model.encoder, model.k, config, work)

@@ -181,7 +181,7 @@ def evaluate(results: Results, project: Project) -> None:
     write_csv(project.metrics / "quality.csv", header, rows)
 
     print(table(header, shown))
-    for sentence in evidence.usefulness.sentences(bool(results.config.data.lines), model.k):
+    for sentence in evidence.usefulness.sentences(results.dataset.from_lines, model.k):
         print(sentence)
     if results.fit.outlook:
         print(f"What each segment did next is in {project.relative(project.outlook)}.")

@@ -27,6 +27,7 @@ from elbowroom.read.source import PART_ROWS
 
 PART_CELLS = 2**22
 IDENTITY = {"row": "min(position)", "id": "max(id)"}
+OUTCOMES = {"next_spend": "spent_next", "came_back": "came_back"}  # and their columns
 WITH_SLOTS = "JOIN slots ON coalesce(category, '') = spelling"
 
 
