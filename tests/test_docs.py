@@ -1,10 +1,13 @@
 """The commands and code that the manual shows."""
 
 import re
+import shutil
 
+import pandas as pd
 import pytest
+from pages import Page
 from samples import orders
-from support import ROOT, Project, shell, wholesale
+from support import ROOT, Project, paths, shell, wholesale
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -17,10 +20,22 @@ def follow(folder, page, which=slice(None)):
     return shell(folder, "bash", "-euc", "\n".join(blocks(ROOT / "docs" / page, "sh")[which]))
 
 
+@pytest.mark.slow
 def test_own_data(tmp_path):
     wholesale(ids=True).to_excel(tmp_path / "customers.xlsx", index=False)
     follow(tmp_path, "your-data.md", slice(1))
     assert Project(tmp_path / "my-project").json("summary")["rows"] == 440
+
+
+@pytest.mark.slow
+def test_the_tutorial_and_its_figures(tmp_path):
+    shutil.copytree(ROOT / "data/raw", tmp_path / "clone/data/raw")
+    said, page = follow(tmp_path / "clone", "tutorial.md"), (ROOT / "docs/tutorial.md").read_text()
+    said += Page((tmp_path / "wholesale" / paths.report).read_text("utf-8")).text
+    shown = re.findall(r"\| \d \| (.*?) \|", page) + re.findall(r"\d+[.,]\d+%?|\b\d{3}\b", page)
+    assert len(shown) > 15 and [each for each in shown if each not in said] == []
+    visits = pd.read_excel(tmp_path / "wholesale/visits.xlsx")
+    assert visits.groupby("name").value.mean().idxmax() == "Large kitchens"
 
 
 @pytest.mark.slow

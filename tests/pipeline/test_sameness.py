@@ -16,17 +16,27 @@ def repeated(n):
     return table
 
 
+def categories():
+    table = spenders(600)
+    levels = (table[FEATURES].rank() % 15).astype(int).map("level {}".format)
+    return table.assign(**levels)
+
+
 CASES = {
     "small": (lambda: wholesale(ids=True), {"transform": "none"}),
     "small log1p": (lambda: wholesale(ids=True), {"transform": "log1p", "set_aside": 0.05}),
     "small share": (lambda: repeated(1000), {"transform": "share"}),
+    "categories": (categories, {"transform": "auto"}),
     "large": (lambda: repeated(140_000), {"transform": "none", "set_aside": 0.01}),
     "large log1p": (lambda: spenders(70_000), {"transform": "log1p"}),
     "large share": (lambda: spenders(60_000), {"transform": "share"}),
 }
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(case, marks=() if case == "small" else pytest.mark.slow) for case in CASES],
+)
 def test_same_bytes(project, monkeypatch, case):
     make, standardise = CASES[case]
     table = make()

@@ -36,6 +36,7 @@ def finished(repository):
     return repository
 
 
+@pytest.mark.slow
 def test_a_killed_stage_leaves_no_partial_result(finished):
     rng = random.Random(0)
     for name in FIVE if KILLS < 5 else [*FIVE, "advise", "crosscheck", "evaluate", "report"]:

@@ -36,6 +36,7 @@ def proposed(path, scratch):
     return data | {"lines": lines}
 
 
+@pytest.mark.slow
 def test_own_workbook_in_two_commands_and_no_customer_in_git(tmp_path):
     table = wholesale(ids=True).assign(Flat=1, Row=range(440))
     table.loc[:2, "Milk"] = None

@@ -41,6 +41,7 @@ def test_a_ci_log_has_no_total_and_no_id(project):
 
 
 @needs_postgres
+@pytest.mark.slow
 def test_a_database_keeps_long_ids_its_days_and_its_password(tmp_path):
     import psycopg
 

@@ -208,6 +208,7 @@ def test_a_full_export_keeps_the_users_key(project):
 
 
 @needs_postgres
+@pytest.mark.slow
 def test_from_a_database_to_a_report_and_a_refresh(tmp_path):
     import psycopg
 
