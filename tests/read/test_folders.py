@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import invoices
 
+import elbowroom
 from elbowroom.data.overlap import in_a_later_file
 from elbowroom.errors import UserError
 
@@ -62,11 +63,23 @@ def test_overlapping_exports_in_any_form_count_once(project, folder, lines):
 @pytest.mark.parametrize("differing", ["No", "Date"])
 def test_lines_that_differ_in_any_cell_all_count(project, folder, lines, differing):
     lines = lines.assign(Date=lines.Date.dt.normalize())
-    other = lines.assign(**{differing: lines[differing] + lines[differing].diff().max() // 1000})
-    other = other.assign(No=other.No + 1000) if differing == "No" else other
+    changes = {"No": lines.No + 1000, "Date": lines.Date + pd.Timedelta(minutes=5)}
+    other = lines.assign(**{differing: changes[differing]})[::3]
     lines.to_csv(folder / "north.csv", index=False)
     other.to_csv(folder / "south.csv", index=False)
     assert loaded(project) == spent(pd.concat([lines, other]))
+
+
+def test_whole_days_that_agree_count_once_however_their_files_are_written(project, folder, lines):
+    lines[:600].assign(Batch=1, Note="a").to_csv(folder / "1.csv", index=False)
+    later = lines[400:].assign(Batch=2, Note=" a")
+    later.to_csv(folder / "2.csv", index=False, sep=";", decimal=",")
+    assert loaded(project) == spent(lines)
+    found = elbowroom.segment(folder, id="Who", k=2, k_max=1, quiet=True)
+    assert "Price" in found.params["data"]["lines"]["amount"]
+    later.assign(Batch=3).to_csv(folder / "3.csv", index=False)
+    with pytest.raises(UserError, match=r"2\.csv and orders/3\.csv hold the same"):
+        loaded(project)
 
 
 @pytest.mark.parametrize("column", ["Loaded", "_raw_id"])

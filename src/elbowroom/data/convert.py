@@ -265,19 +265,20 @@ class Converter:
             columns["outcome"] = self._outcome(batch)
         return columns | (self._line_columns(batch, self.data.lines) if self.data.lines else {})
 
-    def _fingerprints(self, batch: Batch, ids: pa.Array | None, values: Array, day: Any) -> Array:
+    def _fingerprints(self, batch: Batch, columns: dict[str, Any], values: Array) -> Array:
         """Hash the rows. Figures and dates go by value, so that a file may be saved otherwise.
 
         A status has no say, since a later export may have changed it.
         """
         lines = self.data.lines or Lines()
         figures = [field.name for field in self.plan.numbers if not field.has_levels]
-        apart = {self.indices[n] for n in [*figures, *lines.skip, lines.date, self.data.id] if n}
+        roles = {"id": self.data.id, "day": lines.date, "invoice": lines.invoice}
+        apart = {self.indices[name] for name in [*figures, *lines.skip, *roles.values()] if name}
         apart |= self.about_the_export
         return overlap.fingerprints(
-            [*values, *(cells for cells in (ids, day) if cells is not None)],
-            [batch.text(j) for j in range(self.source.own_columns) if j not in apart],
+            [*values, *(columns[role] for role, name in roles.items() if name)],
             [batch.text(self.indices[lines.date])] if lines.date else [],
+            [batch.text(j) for j in range(self.source.own_columns) if j not in apart],
         )
 
     def _convert(self, batch: Batch) -> Converted:
@@ -318,7 +319,7 @@ class Converter:
         peaks = np.where(numeric, np.fmax.reduce(np.abs(values), axis=1, initial=0), np.nan)
         seen, fingerprints = self._units(batch, parsed, ~excused), None
         if self.source.may_overlap:
-            fingerprints = self._fingerprints(batch, ids, values, columns.get("day"))
+            fingerprints = self._fingerprints(batch, columns, values)
         return Converted(
             part=part,
             reasons=reasons,

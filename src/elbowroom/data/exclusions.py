@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from elbowroom.arrays import Array
+from elbowroom.config import Lines
 from elbowroom.data import layout, overlap
 from elbowroom.data.convert import Converted
 from elbowroom.data.parts import Part, feature_column, stacked
@@ -26,11 +27,13 @@ def _probed(converted: list[Converted]) -> Array:
     return stacked([item.part for item in converted], [feature_column(j) for j in chosen]).T
 
 
-def _once_across_files(converted: list[Converted], found: list[Array]) -> list[Array]:
+def _once_across_files(
+    converted: list[Converted], found: list[Array], are_dated: bool
+) -> list[Array]:
     hashes = [item.fingerprints for item in converted if item.fingerprints is not None]
     if not hashes:
         return found
-    again = overlap.in_a_later_file([item.part.file for item in converted], hashes)
+    again = overlap.exported_again([item.part for item in converted], hashes, are_dated)
     return [
         np.where(rows, Reason.IN_ANOTHER_FILE, why).astype(np.uint8) if rows.any() else why
         for rows, why in zip(again, found, strict=True)
@@ -49,17 +52,17 @@ def _of_one_file(converted: list[Converted], lines: bool) -> list[Array]:
     return [np.where(new, new, own) for own, new in zip(found, by_part, strict=True)]
 
 
-def reasons(converted: list[Converted], typed: bool, lines: bool) -> list[Array]:
+def reasons(converted: list[Converted], typed: bool, lines: Lines | None) -> list[Array]:
     """Say for each part why each row is left out. A bad cell in a row that stays is an error."""
     found = [item.reasons for item in converted]
     if not typed:
         files = groupby(converted, lambda item: item.part.file)
-        found = [why for _, parts in files for why in _of_one_file(list(parts), lines)]
+        found = [why for _, parts in files for why in _of_one_file(list(parts), bool(lines))]
     for item, why in zip(converted, found, strict=True):
         for at in sorted(item.complaints):
             if why[at] == Reason.UNREADABLE:
                 raise item.complaints[at]
-    return _once_across_files(converted, found)
+    return _once_across_files(converted, found, bool(lines and lines.date))
 
 
 def listing(parts: list[Part], left_out: list[Array], source: str) -> Iterator[pa.RecordBatch]:

@@ -90,7 +90,7 @@ def _read(source: Source, job: Load) -> tuple[list[Converted], list[Array], str 
         raise UserError(f"{source.name} has no rows under its header. Add a row for each customer.")
     if isinstance(data.outcome, dict) and not job.known:
         _refuse_absent_levels(source.name, data.outcome, converted)
-    reasons = exclusions.reasons(converted, source.typed, bool(data.lines))
+    reasons = exclusions.reasons(converted, source.typed, data.lines)
     currency = units.one_currency([seen for item in converted for seen in item.units], data)
     units.refuse_another(source.name, currency, job.known.currency if job.known else None)
     return converted, reasons, currency

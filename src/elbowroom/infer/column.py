@@ -97,7 +97,8 @@ class Column:
         readings = (numbers.parse(self.text, mark) for mark in numbers.MARKS)
         values = next(readings).values
         if np.isnan(values).sum() > self.cells.null_count:
-            values = min(values, next(readings).values, key=lambda own: np.isnan(own).sum())
+            best, other = sorted([values, next(readings).values], key=lambda v: np.isnan(v).sum())
+            values = np.where(np.isnan(best), other, best)  # the files of a folder may differ
         return np.where(np.isinf(values), np.nan, values)
 
     @cached_property

@@ -136,6 +136,9 @@ class NumberColumns:
             parsed = Parsed(column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
         else:
             parsed = parse(text, self._mark(batch, index, text))
+            # Each file of a folder may have its own mark.
+            if self.source.may_overlap and parsed.wrong is not None and (own := _proven(text)):
+                parsed = parse(text, own)
         values = parsed.values
         if (typed := batch.typed(index)) is not None:
             values = np.where(np.isnan(values), typed.to_numpy(zero_copy_only=False), values)
