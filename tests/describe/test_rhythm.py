@@ -63,8 +63,10 @@ def test_newcomers_are_new_and_the_page_says_whom_to_act_on(tmp_path):
     assert found.segments.label[segments["N0"]] == "New"
     came_back = found.outlook.set_index("segment").came_back
     assert came_back.min() < 0.15  # and those are gone
-    [(weakest, back)] = came_back[came_back.between(0.15, 0.5)].items()
-    away = 1 - back
+    wavering = came_back[came_back.between(0.15, 0.8)]
+    value = lines.groupby(lines.Customer.map(segments)).Amount.sum()
+    weakest = (value * wavering * (1 - wavering)).idxmax()
+    away = 1 - came_back[weakest]
     said = report(found, tmp_path).part("finding").text
     assert f"at stake in segment {weakest}," in said and f"{away:.1%} of such customers" in said
 

@@ -210,6 +210,8 @@ def test_slips_are_listed_though_the_fit_caps_them(tmp_path):
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"Born": rng.integers(1945, 1996, 900), "Calls": rng.poisson(3, 900)})
     table["Income"] = rng.lognormal(10.5, 0.8, 900).round()
+    table["Returns"] = np.where(np.arange(900) % 30, 0, 1)
+    table.loc[6, "Returns"] = 99_999
     table.loc[3, "Born"], table.loc[4, "Calls"], table.loc[5, "Income"] = 1893, -1, 9_999_999
     found = elbowroom.segment(table, features=list(table), k=3, k_max=1, quiet=True)
     listed = {who: why for who, _, why in report(found, tmp_path).part("review").rows()}
@@ -217,6 +219,7 @@ def test_slips_are_listed_though_the_fit_caps_them(tmp_path):
         "4": "Born: 1893",
         "5": "Calls: -1",
         "6": "Income: 9,999,999",
+        "7": "Returns: 99,999",
     }
 
 

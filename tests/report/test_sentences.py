@@ -29,6 +29,16 @@ def test_a_label_names_the_right_end_of_its_feature(name, low, high):
     assert found.label.str.lower().tolist() == [low, high]
 
 
+def test_a_survey_is_labelled_by_its_leanings_and_pure_chance_is_called_slight(tmp_path):
+    rng = np.random.default_rng(0)
+    chance, usual = rng.integers(6, size=(2, 900, 40))
+    leaning = np.where(rng.random(chance.shape) < 0.3, usual[np.arange(900) % 3], chance)
+    tables = (pd.DataFrame(np.array(list("abcdef"))[each]) for each in (leaning, chance))
+    groups, none = (elbowroom.segment(each.add_prefix("Q"), **QUICK | {"k": 3}) for each in tables)
+    assert groups.segments.label.str.contains(": often ").all()
+    assert "account for only" in report(none, tmp_path).part("overview").text
+
+
 def test_what_came_next_has_the_textbooks_intervals():
     lines = orders(count=700, customers=300)
     outlook = elbowroom.segment(lines, **QUICK | {"k": 1}).outlook.iloc[0]

@@ -66,7 +66,9 @@ def typical(values: Array, clusters: Array, k: int, spent: Array | None = None) 
 
     known = ~np.isnan(values)
     by_segment = [middle(known & (clusters == cluster)) for cluster in range(k)]
-    return Typical(by_segment, middle(known) or 0.0, are_years(values[known]), int(known.sum()))
+    given = values[known]
+    is_flag = bool(((given == 0) | (given == 1)).all()) and spent is None
+    return Typical(by_segment, middle(known) or 0.0, are_years(given), len(given), is_flag)
 
 
 def _spent(field: Field, dataset: Dataset) -> Array | None:

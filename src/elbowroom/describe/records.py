@@ -18,6 +18,7 @@ class Typical(Record, frozen=True):
     overall: float
     years: bool
     known: int  # customers
+    is_flag: bool  # every value is 0 or 1
 
 
 class Level(Record, frozen=True):
@@ -84,6 +85,7 @@ class SegmentFigures(Record, frozen=True):
     sizes: list[int]
     set_aside: int
     means: Means
+    known: list[list[int]]  # the customers behind each mean
     overall: list[float]
     counts: dict[int, list[list[int]]]  # of each level, for the features that are categories
     value: list[float] | None  # each segment's total

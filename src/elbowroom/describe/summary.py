@@ -88,6 +88,7 @@ def summarise(
         sizes=sums.sizes,
         set_aside=sum(sums.aside),
         means=[sums.of(cluster) for cluster in range(k)],
+        known=sums.known.tolist(),
         overall=sums.overall,
         counts={
             j: parts.total(_levels, labels_folder, j, (k, len(field.levels) + 1)).tolist()

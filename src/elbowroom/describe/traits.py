@@ -19,6 +19,7 @@ NOTABLE = 0.3  # deviations from the mean of all customers
 NEAR = 0.2  # of the mean of all customers: a segment's that differs by more is not near it
 FLAG_GAP = 0.1  # between two rates of a column of 0 and 1
 MOSTLY = 0.6  # of a segment's customers
+OFTEN = 0.15  # between a level's two rates, for a faint trait
 INACTIVE = 0.1  # visits for each customer
 LONGEST_NAME = 40
 HIGHEST_SCORE = 10  # a recency that is no higher on average is not in days
@@ -133,7 +134,8 @@ def _of_number(
     is_flag = model.is_flag(j)
     mean, overall = figures.means[cluster][j], figures.overall[j]
     is_share = number.transform == "share"
-    if mean is None or (is_flag and abs(mean - overall) < FLAG_GAP):
+    is_known = 2 * figures.known[cluster][j] >= figures.sizes[cluster]
+    if mean is None or not is_known or (is_flag and abs(mean - overall) < FLAG_GAP):
         return None
     if field.unit == "visits" and mean < INACTIVE <= overall:
         return Trait((j,), math.inf, "inactive", "inactive")
@@ -155,9 +157,10 @@ def _of_category(
     j: int, field: Category, position: float, shares: list[float], overall: list[float]
 ) -> Trait | None:
     top = max(range(len(field.levels)), key=lambda level: shares[level] - overall[level])
-    if position < NOTABLE or shares[top] < MOSTLY:
-        return None
     name, level = spoken(field.name), _short(field.levels[top].replace(",", ""))
+    if position < NOTABLE or shares[top] < MOSTLY:
+        gap, words = shares[top] - overall[top], f"{name}: often {level}"
+        return Trait((j,), gap * NOTABLE, words, words) if gap >= OFTEN and level != EMPTY else None
     words = f"{name}: {level}"
     if level == EMPTY:
         words = f"{name} unknown"

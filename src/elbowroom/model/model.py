@@ -63,7 +63,7 @@ class Model(Record, frozen=True):
         return sorted(range(self.k), key=self.numbers.__getitem__)
 
     def is_flag(self, j: int) -> bool:
-        """Say whether a feature is a number that was only ever 0 or 1."""
+        """Say whether a feature is a number that was nearly always 0 or 1."""
         seen = {*self.profile.steps[j], self.profile.medians[j]}
         return seen == {0, 1} and self.fields[j].adds_up
 

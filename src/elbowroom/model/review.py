@@ -20,20 +20,25 @@ from elbowroom.model.records import LISTED, Best, Placed, Shortlist, Unusual
 from elbowroom.parallel.workspace import Workspace
 
 FAR = 3.0  # times the customers' root-mean-square distance from their centres
-USUAL = [0.02, 0.5, 0.98]  # the quantiles that span the usual values
-BEYOND = 1.5  # times their distance from the median, by which a value may pass them
+FEWEST = 20  # values other than 0, that show what is usual
+TAIL, SLIPS = 0.02, 2  # the share, and the least number, of values beyond the usual at either end
+BEYOND = 1.5  # times the distance of the usual ends from the median, by which a value may pass them
+MAGNITUDE = 10
 
 
 def _plausible(field: Field, values: Array, weights: Array) -> tuple[float, float]:
     """Give limits that only a slip should pass, such as a birth in 1893 or an age of -1."""
     given = values != 0
-    if field.has_levels or len(np.unique(values[given])) <= len(USUAL):
+    if field.has_levels or (count := weights[given].sum()) < FEWEST:
         return -math.inf, math.inf
-    low, middle, high = weighted_quantiles(values[given], weights[given], USUAL).tolist()
-    if not 0 < low < high:
+    tail = max(TAIL, SLIPS / count)
+    low, middle, high = weighted_quantiles(values[given], weights[given], [tail, 0.5, 1 - tail])
+    if low < 0:
         return -math.inf, math.inf
+    if high == middle:  # a count that is mostly 1
+        return 0.0, MAGNITUDE * high
     least, most = low - BEYOND * (middle - low), high + BEYOND * (high - middle)
-    if weights[~given].sum() > USUAL[0] * weights.sum():
+    if weights[~given].sum() > TAIL * weights.sum():
         least = 0.0
     return max(least, 0.0), max(most, high * high / middle)  # amounts vary by ratios
 

@@ -132,7 +132,7 @@ def card(segment: Segment, facts: Facts) -> Card:
     described = filter(None, (_describing(each, cluster, facts) for each in run.evidence.profiles))
     who = list(described)[:DESCRIBING]
     usual = [] if found else ["Nothing much: they are near the average."]
-    return Card([*usual, *apart, *who], _next(segment, facts))
+    return Card(list(dict.fromkeys([*usual, *apart, *who])), _next(segment, facts))
 
 
 def reason(customer: Unusual, facts: Facts) -> str:

@@ -56,11 +56,9 @@ class Facts:
                 typical.years,
                 last_day=run.dataset.learned.last_day,
                 is_small=typical.overall <= HIGHEST_SCORE,
-                is_flag=run.model.is_flag(j) and not field.unit,
+                is_flag=typical.is_flag and field.adds_up and not field.unit,
             )
-            for j, (field, typical) in enumerate(
-                zip(run.dataset.fields, run.evidence.typical, strict=True)
-            )
+            for field, typical in zip(run.dataset.fields, run.evidence.typical, strict=True)
         ]
         self.segments = [
             self._segment(rank, cluster) for rank, cluster in enumerate(run.model.order)

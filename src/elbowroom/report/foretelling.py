@@ -10,6 +10,7 @@ from elbowroom.report.facts import Facts
 
 REACHED = 0.2  # of the customers, whom a campaign typically reaches
 LITTLE = 0.02  # of the variance of the spending that followed
+SLIGHT = 0.05  # of the variance of the features
 OF_LINES = {"next_spend": "Spent next", "came_back": "Came back"}
 
 
@@ -68,7 +69,11 @@ def lead(facts: Facts) -> list[str]:
 
 def guards(facts: Facts) -> list[str]:
     """Say what counts most for the outcome, or that plain segments foretell little."""
-    r2 = facts.run.evidence.usefulness.r2
+    r2, explained = facts.run.evidence.usefulness.r2, max(facts.run.fit.explained, 0)
+    if explained < SLIGHT and facts.run.model.k > 1:
+        return [
+            f"These segments account for only {percent(explained)} of how the customers differ."
+        ]
     if not facts.run.config.data.outcome and r2 is not None and r2 < LITTLE:
         return ["These segments describe the past: they say little of what customers spend next."]
     sentences = guidance(facts.run.model.encoder, facts.run.dataset.titles)

@@ -81,7 +81,7 @@ def features(facts: Facts) -> list[Row]:
             rows += _of_category(j, unit.field, facts)
             continue
         values, overall = typical.by_segment, typical.overall
-        if facts.run.model.is_flag(j):  # whose median would be 0 nearly everywhere
+        if unit.is_flag:  # whose median would be 0 nearly everywhere
             values, overall = [own[j] for own in facts.figures.means], facts.figures.overall[j]
         tones = [_tone(value, overall, relative=not unit.years) for value in values]
         if unit.field.counts_days and not unit.is_last_purchase:  # more days ago is earlier

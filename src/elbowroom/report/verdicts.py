@@ -13,7 +13,7 @@ from elbowroom.read.dates import date_of
 from elbowroom.report.facts import Facts
 
 RESTLESS = 0.3  # of the customers: if more have changed segment, the verdict says so
-GONE, EVEN = 0.15, 0.5  # shares of a segment who come back
+GONE, SAFE = 0.15, 0.8  # shares of a segment who come back
 
 
 def finding(facts: Facts) -> str | None:
@@ -28,16 +28,12 @@ def finding(facts: Facts) -> str | None:
 def at_stake(facts: Facts) -> str | None:
     """Say whom to act on: those with most value in the balance, who are neither safe nor gone."""
     outlook = facts.run.fit.outlook
-    if not (outlook and outlook.everyone):
-        return None
-    safe = max(outlook.everyone.came_back.value, EVEN)
     wavering = [
         (segment, segment.value_share, 1 - segment.next.came_back.value)
         for segment in facts.segments
-        if segment.next and segment.value_share
-        if segment.next.came_back.value >= GONE and segment.next.came_back.high < safe
+        if segment.next and segment.value_share and GONE <= segment.next.came_back.value <= SAFE
     ]
-    if not wavering:
+    if not (outlook and wavering and len(facts.segments) > 1):
         return None
     segment, value, away = max(wavering, key=lambda each: each[1] * each[2] * (1 - each[2]))
     return (
