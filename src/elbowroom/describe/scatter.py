@@ -12,11 +12,11 @@ from elbowroom.arrays import Array
 from elbowroom.baseline.overlap import cross
 from elbowroom.data.dataset import Dataset
 from elbowroom.describe.records import TICKS, Axis, Direction, Scatter
+from elbowroom.features.encoder import Encoder
 from elbowroom.features.transforms import row_sums
 from elbowroom.kmeans.sample import Sample
 from elbowroom.model.assign import BORDERLINE, Assigned
 from elbowroom.model.drift import SIDES, weighted_quantiles
-from elbowroom.model.model import Model
 
 AXES = 4
 POINTS = 400  # on the map, however many customers there are
@@ -79,25 +79,30 @@ def _directions(rows: Array, centres: Array, owners: list[int]) -> Iterator[Dire
         yield Direction(features, ((ranks + 0.5) / len(rows)).round(DIGITS).tolist())
 
 
-def scatter(sample: Sample, assigned: Assigned, model: Model, dataset: Dataset) -> Scatter:
+def _has_a_range(j: int, dataset: Dataset, sample: Sample) -> bool:
+    """Say whether a feature's quartiles show anything, and are those of the file's own values."""
+    field, is_filled = dataset.fields[j], dataset.filled.get(j, 0) > GAPPY * dataset.rows
+    if field.has_levels or field.unit == "share" or np.isin(sample.rows[:, j], (0, 1)).all():
+        return False
+    return not (is_filled and dataset.learned.fills[j])  # a zero is what the cell meant
+
+
+def scatter(
+    sample: Sample, assigned: Assigned, encoder: Encoder, sizes: list[int], dataset: Dataset
+) -> Scatter:
     """Give the most telling numbers. For lines, recency and spending come first."""
-    fields, k, clusters = dataset.fields, model.k, assigned.labels
-    gappy = [j for j, count in dataset.filled.items() if count > GAPPY * dataset.rows]
-    gappy = [j for j in gappy if dataset.learned.fills[j]]  # a zero is what the cell meant
-    numbers = [
-        j
-        for j in model.telling(len(fields))
-        if not (fields[j].has_levels or model.is_flag(j) or j in gappy or fields[j].unit == "share")
-    ]
+    fields, k, clusters = dataset.fields, len(sizes), assigned.labels
+    telling = encoder.telling(assigned.centres.tolist(), sizes)
+    numbers = [j for j in telling if _has_a_range(j, dataset, sample)]
     first = [j for name in ("recency", "monetary") for j in numbers if fields[j].name == name]
     chosen = list(dict.fromkeys([*first, *numbers]))[:AXES]
     shown = np.random.RandomState(0).permutation(len(clusters))[:POINTS]
     axes = [_axis(j, sample.rows[:, j], sample.weights, clusters, k, shown) for j in chosen]
 
     directions = []
-    if len(first) < 2 and len(model.encoder.used) > 2:
+    if len(first) < 2 and len(encoder.used) > 2:
         centres = assigned.centres[clusters[shown]]
-        directions = list(_directions(assigned.rows[shown], centres, model.encoder.owners))
+        directions = list(_directions(assigned.rows[shown], centres, encoder.owners))
     is_near = assigned.closeness > BORDERLINE
     near = cross(clusters[is_near], assigned.runners_up[is_near], (k, k), sample.weights[is_near])
     borders = (near / dataset.rows).round(2 * DIGITS).tolist()

@@ -131,7 +131,7 @@ def _of_number(
 ) -> Trait | None:
     number = model.encoder.features[j]
     assert isinstance(number, Numeric)
-    is_flag = model.is_flag(j)
+    is_flag = {*model.profile.steps[j], model.profile.medians[j]} == {0, 1}
     mean, overall = figures.means[cluster][j], figures.overall[j]
     is_share = number.transform == "share"
     is_known = 2 * figures.known[cluster][j] >= figures.sizes[cluster]

@@ -1,5 +1,7 @@
 """The one place that knows how the user's features become the columns of the fit."""
 
+import math
+
 import numpy as np
 
 from elbowroom.arrays import Array
@@ -67,6 +69,14 @@ class Encoder(Record, frozen=True):
         """Give the features that become shares of their sum."""
         numbers = ((j, each) for j, each in enumerate(self.features) if isinstance(each, Numeric))
         return [j for j, number in numbers if number.transform == "share"]
+
+    def telling(self, centres: list[list[float]], sizes: list[int]) -> list[int]:
+        """Give the features in the order of how much they part these segments."""
+        spread = dict[int, float]()
+        for j, column in zip(self.owners, zip(*centres, strict=True), strict=False):
+            squares = (size * x * x for size, x in zip(sizes, column, strict=True))
+            spread[j] = spread.get(j, 0.0) + math.fsum(squares)
+        return sorted(spread, key=lambda j: -round(spread[j], 3))
 
     def _refusal(self, part: Part | None, row: int, j: int, problem: str) -> UserError:
         name = self.features[j].name

@@ -1,6 +1,5 @@
 """The fitted model: all that scoring needs."""
 
-import math
 from datetime import date
 
 from elbowroom.config import Lines, Missing
@@ -61,19 +60,6 @@ class Model(Record, frozen=True):
     def order(self) -> list[int]:
         """List the centres' indexes in the order of their segment numbers."""
         return sorted(range(self.k), key=self.numbers.__getitem__)
-
-    def is_flag(self, j: int) -> bool:
-        """Say whether a feature is a number that was nearly always 0 or 1."""
-        seen = {*self.profile.steps[j], self.profile.medians[j]}
-        return seen == {0, 1} and self.fields[j].adds_up
-
-    def telling(self, most: int) -> list[int]:
-        """Give the features that part the segments most, the strongest first."""
-        spread = dict[int, float]()
-        for j, column in zip(self.encoder.owners, zip(*self.centres, strict=True), strict=False):
-            squares = (size * x * x for size, x in zip(self.sizes, column, strict=True))
-            spread[j] = spread.get(j, 0.0) + math.fsum(squares)
-        return sorted(spread, key=lambda j: -round(spread[j], 3))[:most]
 
     def check_as_of(self, as_of: date | None) -> None:
         if as_of and self.learned.last_day is None:

@@ -1,5 +1,6 @@
 """From the curve to the model: assign every customer, number the segments, and find their rules."""
 
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from elbowroom.baseline import matching
-from elbowroom.baseline.changes import Baseline, Changes
+from elbowroom.baseline.changes import Baseline
 from elbowroom.baseline.comparison import Comparison
 from elbowroom.baseline.keeping import why_refit
 from elbowroom.config import Config, Data
@@ -18,12 +19,11 @@ from elbowroom.describe.scatter import scatter
 from elbowroom.errors import UserError
 from elbowroom.features.blocks import sample_of
 from elbowroom.features.encoder import Encoder
-from elbowroom.kmeans.sample import Sample
 from elbowroom.kmeans.solution import size_ranks
 from elbowroom.model import drift, fitting
 from elbowroom.model.assign import assign
 from elbowroom.model.model import Model
-from elbowroom.model.records import Best, Placed, Solutions
+from elbowroom.model.records import Best, Solutions
 from elbowroom.model.review import assign_all
 from elbowroom.model.stored import sealed
 from elbowroom.parallel.workspace import Workspace
@@ -43,113 +43,100 @@ def compare(
     return Comparison(baseline, dataset, data, labels.absolute(), k, reread, work)
 
 
-def _found(
-    dataset: Dataset,
-    model: Model,
-    best: Best,
-    explained: float,
-    placed: Placed,
-    changes: Changes | None,
-    raw: Sample,
-) -> Fit:
-    """Add the rules and the pictures' figures, which come from one sample."""
-    encoder = model.encoder
-    terms = rules.terms(encoder, list(map(dataset.titled, dataset.fields)), raw.rows)
-    assigned = assign(raw.rows, encoder, best.centres)
-    by_hand = rules.Rules(terms, raw.weights, assigned.labels, model.k)
-    pictures = scatter(raw, assigned, model, dataset)
-    return Fit(best, explained, placed, changes, by_hand.described(), by_hand.accuracy(), pictures)
+@dataclass(frozen=True)
+class Fitting:
+    """Keeps the pinned borders or draws new ones, and stores each customer's cluster."""
 
+    dataset: Dataset
+    baseline: Baseline | None
+    labels: Path
+    config: Config
+    work: Workspace
 
-def _refit(
-    dataset: Dataset,
-    encoder: Encoder,
-    curve: Solutions,
-    baseline: Baseline | None,
-    labels: Path,
-    config: Config,
-    work: Workspace,
-) -> tuple[Model, Fit]:
-    data = config.data
-    best = fitting.solve(dataset, encoder, curve, config.settings, config.k, work)
-    raw = sample_of_segments(dataset, encoder, best, work)
-    placed = assign_all(dataset, encoder, best, raw, labels, work)
-    ranks = size_ranks(placed.sizes, best.centres)
-    numbers, changes = ranks.tolist(), None
-    if baseline:
-        comparison = compare(baseline, dataset, data, len(ranks), labels, work)
-        numbers, changes = matching.renumber(comparison, ranks, why_refit(baseline, config))
-    sample = sample_of(dataset, drift.SAMPLE, work)
-    distance = assign(sample.rows, encoder, best.centres).distance
-    model = Model(
-        id=data.id,
-        missing=data.missing,
-        lines=data.lines,
-        learned=dataset.learned,
-        encoder=encoder,
-        centres=best.centres.tolist(),
-        numbers=numbers,
-        names=[baseline.name(number) if baseline else "" for number in numbers],
-        sizes=placed.sizes.tolist(),
-        baseline=baseline.pin if baseline else None,
-        profile=drift.profile(sample, distance, dataset.rows),
-    )
-    explained = 1 - best.sse / curve.solutions[0].sse
-    return model, _found(dataset, model, best, explained, placed, changes, raw)
+    def _compared(self, baseline: Baseline, k: int) -> Comparison:
+        return compare(baseline, self.dataset, self.config.data, k, self.labels, self.work)
 
-
-def _keep(
-    dataset: Dataset, baseline: Baseline, labels: Path, config: Config, work: Workspace
-) -> tuple[Model, Fit]:
-    old, data = baseline.model, config.data
-    drifted = drift_of(old, dataset, work)
-    units = [finding.text for finding in drifted if finding.is_other_unit]
-    if units := drift.recent_unit(dataset) + units:
-        raise UserError(
-            f"{dataset.source} seems to be in other units than at the pin. {units[0]}\n"
-            "Correct the file. If the change is real, set `refresh: refit` in params.yaml."
+    def _placed(self, encoder: Encoder, best: Best, total_sse: float) -> Fit:
+        """Assign everyone. The rules and the pictures come from one sample."""
+        dataset, k = self.dataset, len(best.centres)
+        sample = sample_of_segments(dataset, encoder, best, self.work)
+        assigned = assign(sample.rows, encoder, best.centres)
+        terms = rules.terms(encoder, list(map(dataset.titled, dataset.fields)), sample.rows)
+        by_hand = rules.Rules(terms, sample.weights, assigned.labels, k)
+        placed = assign_all(dataset, encoder, best, sample, self.labels, self.work)
+        return Fit(
+            best=best,
+            explained=1 - best.sse / total_sse if total_sse else 0.0,
+            placed=placed,
+            rules=by_hand.described(),
+            rule_accuracy=by_hand.accuracy(),
+            scatter=scatter(sample, assigned, encoder, placed.sizes.tolist(), dataset),
         )
-    kept = fitting.kept(dataset, old.encoder, np.array(old.centres), config.settings, work)
-    raw = sample_of_segments(dataset, old.encoder, kept.best, work)
-    placed = assign_all(dataset, old.encoder, kept.best, raw, labels, work)
-    comparison = compare(baseline, dataset, data, old.k, labels, work)
-    changes = matching.unmoved(comparison, kept.refit_gain, [each.text for each in drifted])
-    # The period's length stays the pin's, so that a slow growth of it is noticed.
-    today = dataset.learned
-    learned = replace(old.learned, last_day=today.last_day, value=today.value)
-    model = replace(
-        old,
-        id=data.id,
-        missing=data.missing,
-        lines=data.lines,
-        learned=replace(learned, notations=today.notations, letters=today.letters),
-        names=[baseline.name(number) for number in old.numbers],
-        sizes=placed.sizes.tolist(),
-        baseline=baseline.pin,
-    )
-    explained = 1 - kept.best.sse / kept.total_sse if kept.total_sse else 0.0
-    return model, _found(dataset, model, kept.best, explained, placed, changes, raw)
 
+    def _refitted(self, encoder: Encoder, curve: Solutions) -> tuple[Model, Fit]:
+        dataset, baseline, config = self.dataset, self.baseline, self.config
+        best = fitting.solve(dataset, encoder, curve, config.settings, config.k, self.work)
+        found = self._placed(encoder, best, curve.solutions[0].sse)
+        ranks = size_ranks(found.placed.sizes, best.centres)
+        numbers, changes = ranks.tolist(), None
+        if baseline:
+            comparison = self._compared(baseline, len(ranks))
+            numbers, changes = matching.renumber(comparison, ranks, why_refit(baseline, config))
+        sample = sample_of(dataset, drift.SAMPLE, self.work)
+        distance = assign(sample.rows, encoder, best.centres).distance
+        model = Model(
+            id=config.data.id,
+            missing=config.data.missing,
+            lines=config.data.lines,
+            learned=dataset.learned,
+            encoder=encoder,
+            centres=best.centres.tolist(),
+            numbers=numbers,
+            names=[baseline.name(number) if baseline else "" for number in numbers],
+            sizes=found.placed.sizes.tolist(),
+            baseline=baseline.pin if baseline else None,
+            profile=drift.profile(sample, distance, dataset.rows),
+        )
+        return model, replace(found, changes=changes)
 
-def fit(
-    dataset: Dataset,
-    encoder: Encoder,
-    curve: Solutions,
-    baseline: Baseline | None,
-    labels: Path,
-    config: Config,
-    work: Workspace,
-) -> tuple[Model, Fit]:
-    """Keep the pinned borders or draw new ones, and store each customer's cluster in `labels`."""
-    if baseline and not why_refit(baseline, config):
-        model, found = _keep(dataset, baseline, labels, config, work)
-    else:
-        model, found = _refit(dataset, encoder, curve, baseline, labels, config, work)
-    if rates := outcomes.by_segment(dataset, model.encoder, found.best.centres):
-        # A file whose outcomes are not known yet leaves the pinned ones.
-        if model.outcomes and not any(rates.means):
-            rates = replace(model.outcomes, from_pin=True)
-        model = replace(model, outcomes=rates)
-    return sealed(model), replace(
-        found, outlook=follow_up(dataset, model, found.kept, config, work)
-    )
+    def _kept(self, baseline: Baseline) -> tuple[Model, Fit]:
+        old, dataset, data = baseline.model, self.dataset, self.config.data
+        drifted = drift_of(old, dataset, self.work)
+        units = [finding.text for finding in drifted if finding.is_other_unit]
+        if units := drift.recent_unit(dataset) + units:
+            raise UserError(
+                f"{dataset.source} seems to be in other units than at the pin. {units[0]}\n"
+                "Correct the file. If the change is real, set `refresh: refit` in params.yaml."
+            )
+        centres = np.array(old.centres)
+        kept = fitting.kept(dataset, old.encoder, centres, self.config.settings, self.work)
+        found = self._placed(old.encoder, kept.best, kept.total_sse)
+        comparison = self._compared(baseline, old.k)
+        changes = matching.unmoved(comparison, kept.refit_gain, [each.text for each in drifted])
+        # The period's length stays the pin's, so that a slow growth of it is noticed.
+        today = dataset.learned
+        learned = replace(old.learned, last_day=today.last_day, value=today.value)
+        model = replace(
+            old,
+            id=data.id,
+            missing=data.missing,
+            lines=data.lines,
+            learned=replace(learned, notations=today.notations, letters=today.letters),
+            names=[baseline.name(number) for number in old.numbers],
+            sizes=found.placed.sizes.tolist(),
+            baseline=baseline.pin,
+        )
+        return model, replace(found, changes=changes)
+
+    def fit(self, encoder: Encoder, curve: Solutions) -> tuple[Model, Fit]:
+        if self.baseline and not why_refit(self.baseline, self.config):
+            model, found = self._kept(self.baseline)
+        else:
+            model, found = self._refitted(encoder, curve)
+        if rates := outcomes.by_segment(self.dataset, model.encoder, found.best.centres):
+            # A file whose outcomes are not known yet leaves the pinned ones.
+            if model.outcomes and not any(rates.means):
+                rates = replace(model.outcomes, from_pin=True)
+            model = replace(model, outcomes=rates)
+        outlook = follow_up(self.dataset, model, found.kept, self.config, self.work)
+        return sealed(model), replace(found, outlook=outlook)

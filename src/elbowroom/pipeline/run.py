@@ -26,10 +26,10 @@ class Fit(Record, frozen=True):
     best: Best
     explained: float  # the share of the variance
     placed: Placed
-    changes: Changes | None
     rules: list[Rule]
     rule_accuracy: float | None
     scatter: Scatter
+    changes: Changes | None = None
     outlook: Outlook | None = None
 
     @property

@@ -115,10 +115,10 @@ def fit(
     work: Workspace,
 ) -> tuple[Model, Fit, Path]:
     """Take the pinned centres or the solution for k, assign customers and number the segments."""
-    from elbowroom.pipeline import modelling
+    from elbowroom.pipeline.modelling import Fitting
 
     labels = work.folder()
-    return *modelling.fit(dataset, encoder, curve, baseline, labels, config, work), labels
+    return *Fitting(dataset, baseline, labels, config, work).fit(encoder, curve), labels
 
 
 @step(gives="summary", reads="data.path data.public")

@@ -74,8 +74,8 @@ def _of_category(j: int, field: Category, facts: Facts) -> list[Row]:
 
 def features(facts: Facts) -> list[Row]:
     """Give typical values. A category has a row for each level."""
-    rows = []
-    for j in facts.run.model.telling(MOST_FEATURES):
+    model, rows = facts.run.model, []
+    for j in model.encoder.telling(model.centres, model.sizes)[:MOST_FEATURES]:
         unit, typical = facts.units[j], facts.run.evidence.typical[j]
         if isinstance(unit.field, Category):
             rows += _of_category(j, unit.field, facts)
