@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from elbowroom.arrays import Array
-from elbowroom.config import ANY_VALUE, Lines
+from elbowroom.config import Lines
 from elbowroom.data import layout, overlap, totals, units
-from elbowroom.data.fields import NO, YES, level_key
+from elbowroom.data.marks import Marks
 from elbowroom.data.parts import Part, describing_column, feature_column, level_column, write_part
 from elbowroom.data.plan import Load, asked
 from elbowroom.data.reconciliation import Reason
@@ -27,13 +27,11 @@ from elbowroom.read.cells import (
 )
 from elbowroom.read.date_columns import DateColumn
 from elbowroom.read.kinds import Notation
-from elbowroom.read.names import name_key
 from elbowroom.read.number_columns import NumberColumns
 from elbowroom.read.numbers import Parsed
 from elbowroom.read.source import Batch, Piece, Source, first, holds
 
 LARGEST_EXACT = 2.0**53
-ANSWERS = {YES[0]: 1.0, NO[0]: 0.0}
 
 
 @dataclass(frozen=True)
@@ -128,9 +126,6 @@ class Converter:
             )
         return found
 
-    def _names(self, batch: Batch, index: int) -> pa.Array:
-        return as_levels(batch.text(index))
-
     def _ids(self, batch: Batch, name: str) -> pa.Array:
         text = batch.text(self.indices[name])
         if (at := _first_rounded(batch.column(self.indices[name]))) is not None:
@@ -139,63 +134,6 @@ class Converter:
         # One row called NA is a customer, and many lines are nobody's.
         ids = without_blanks(without_decimals(text), names=not self.data.lines)
         return trimmed(ids) if self.data.lines else ids
-
-    def _having(self, batch: Batch, values: dict[str, list[str]]) -> pa.Array:
-        """Whether each row has one of the values; null where all those cells are empty."""
-        found, silent = np.zeros(len(batch.rows), bool), np.ones(len(batch.rows), bool)
-        for name, wanted in values.items():
-            cells = self._names(batch, self.indices[name])
-            spellings = pc.unique(cells).drop_null().to_pylist()
-            keys = set(map(name_key, wanted))
-            hits = [text for text in spellings if ANY_VALUE in keys or name_key(text) in keys]
-            found |= mask(pc.is_in(cells, pa.array(hits, pa.string())))
-            if name != self.data.id:
-                silent &= mask(cells.is_null())
-        return pa.array(found, mask=silent & ~found)
-
-    def _outcome(self, batch: Batch) -> Array:
-        """Give a number for each row: 1 for a yes, 0 for a no, and NaN where it is unknown."""
-        if isinstance(self.data.outcome, dict):
-            having = self._having(batch, self.data.outcome).cast(pa.float64())
-            return np.asarray(having.to_numpy(zero_copy_only=False))
-        field = self.plan.outcome
-        assert field
-        index = self.indices[field.name]
-        cells = self._names(batch, index).dictionary_encode()
-        answers = [ANSWERS.get(level_key(text, True)) for text in cells.dictionary.to_pylist()]
-        if None not in answers:
-            found = pa.array(answers, pa.float64()).take(cells.indices)
-            return np.asarray(found.to_numpy(zero_copy_only=False))
-        if not field.adds_up:
-            at = first(pc.equal(cells.indices, answers.index(None))) or 0
-            problem = (
-                "is neither a yes, a no nor a number. Empty the cells whose outcome is unknown. "
-                "Name the levels that count as yes"
-            )
-            example = f"data.outcome: {{{field.name}: [LEVEL]}}"
-            raise batch.error(at, field.name, f"{quoted(cells[at].as_py())} {problem}: {example}.")
-        parsed = self.number_columns.read(batch, index)
-        if parsed.wrong is not None and (wrong := first(parsed.wrong)) is not None:
-            raise self.number_columns.complaint(batch, index, wrong)
-        return parsed.values
-
-    def _outcome_levels(self, batch: Batch) -> set[tuple[str, str]]:
-        named = self.data.outcome if isinstance(self.data.outcome, dict) else {}
-        return {
-            (name, level)
-            for name, levels in named.items()
-            for level in levels
-            if self._having(batch, {name: [level]}).true_count
-        }
-
-    def _line_columns(self, batch: Batch, lines: Lines) -> dict[str, pa.Array]:
-        named = {"category": lines.category, "invoice": lines.invoice}
-        columns = {role: self._names(batch, self.indices[n]) for role, n in named.items() if n}
-        if lines.skip:
-            columns["skip"] = self._having(batch, lines.skip)
-        if lines.refunds:
-            columns["flagged"] = self._having(batch, lines.refunds).fill_null(False)
-        return columns
 
     def _marked(self, batch: Batch, ids: pa.Array | None, lacking: Array) -> Array:
         """Mark the rows that have a label, or lack a cell that every customer or line has."""
@@ -248,22 +186,22 @@ class Converter:
         for field, each in zip(self.plan.numbers, parsed, strict=True):
             seen += units.beside_numbers(batch, field.name, each, counted)
         for index in self.currencies:
-            cells = self._names(batch, index)
+            cells = as_levels(batch.text(index))
             seen += units.sightings(batch, names[index], cells, counted, own_column=True)
         return seen
 
     def _columns(self, batch: Batch, values: Array) -> dict[str, Any]:
         """Convert every column but the row's number and the id."""
         columns: dict[str, Any] = {feature_column(j): column for j, column in enumerate(values)}
-        cells = _Cells(self, batch)
+        cells, marks = _Cells(self, batch), Marks(batch, self.data, self.plan)
         for j, field in enumerate(self.plan.numbers):
             if field.has_levels:
                 columns[level_column(j)] = cells.levels(field.name)
         for j, field in self.plan.describe.items():
             columns[describing_column(j)] = field.read_to_describe(cells, len(batch.rows))
         if self.data.outcome_columns:
-            columns["outcome"] = self._outcome(batch)
-        return columns | (self._line_columns(batch, self.data.lines) if self.data.lines else {})
+            columns["outcome"] = marks.outcome(self.number_columns)
+        return columns | (marks.of_lines(self.data.lines) if self.data.lines else {})
 
     def _fingerprints(self, batch: Batch, columns: dict[str, Any], values: Array) -> Array:
         """Hash the rows. Figures and dates go by value, so that a file may be saved otherwise.
@@ -332,7 +270,7 @@ class Converter:
             notations=self._notations(),
             letters=set() if ids is None else accented_letters(ids),
             fingerprints=fingerprints,
-            outcome_levels=self._outcome_levels(batch),
+            outcome_levels=Marks(batch, data, self.plan).outcome_levels(),
         )
 
     def convert(self, piece: Piece) -> list[Converted]:

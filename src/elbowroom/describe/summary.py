@@ -10,7 +10,7 @@ from elbowroom.baseline.overlap import cross
 from elbowroom.data.dataset import Dataset
 from elbowroom.data.fields import Category
 from elbowroom.data.parts import Part, feature_column
-from elbowroom.describe import rhythm, traits
+from elbowroom.describe import drafts, rhythm, traits
 from elbowroom.describe.means import Sums, add_up, rounded_means, squared_deviations
 from elbowroom.describe.records import Outlook, SegmentFigures, Summary
 from elbowroom.kmeans import exact
@@ -66,7 +66,7 @@ def _traits(
     values = [figures.value_per_customer(cluster) or 0 for cluster in range(k)]
     bar = max(*values, rhythm.CHAMPION * (figures.value_per_customer() or math.inf))
     return [
-        traits.in_rhythm(own, habits, is_champion=value >= bar)
+        drafts.in_rhythm(own, habits, is_champion=value >= bar)
         for own, habits, value in zip(
             found, rhythm.habits(dataset, clusters, k, outlook), values, strict=True
         )
@@ -104,4 +104,4 @@ def summarise(
         if public
         else rounded_means(sums, squared_deviations(parts, fields, labels_folder, sums))
     )
-    return Summary(figures, traits.labels(found, model.numbers), rounded)
+    return Summary(figures, drafts.labels(found, model.numbers), rounded)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from elbowroom.data import scales
 from elbowroom.data.fields import EMPTY, Category
 from elbowroom.describe.records import Axis, Direction, Next
-from elbowroom.describe.traits import HIGHEST_SCORE
+from elbowroom.describe.vocabulary import HIGHEST_SCORE
 from elbowroom.display import percent
 from elbowroom.model.records import Estimate
 from elbowroom.pipeline.run import Run

@@ -5,7 +5,7 @@ from datetime import date
 
 from elbowroom.data.fields import Field
 from elbowroom.data.lines.measures import ORDER_VALUE, RECENT, RECENT_DAYS
-from elbowroom.describe.traits import is_recency
+from elbowroom.describe.vocabulary import is_recency
 from elbowroom.display import number, percent
 from elbowroom.read.dates import date_of
 
