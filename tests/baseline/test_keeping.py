@@ -170,3 +170,12 @@ def test_a_segment_without_a_name_keeps_its_label_until_its_borders_or_titles_ch
     assert pinned.set(refresh="refit").run().csv("segments").label[1] != "As pinned"
     pinned.set(refresh="keep", data={"titles": {"Milk": "Dairy"}})
     assert pinned.run().csv("segments").label[1] != "As pinned"
+
+
+def test_a_run_clears_what_a_stopped_pin_has_left(pinned):
+    before = sorted(paths.baseline.rglob("*"))
+    (paths.baseline / "pin-0123").mkdir()
+    (paths.baseline / "pin-0123/model.json").write_text("{")
+    (paths.baseline / "pending-0123.dvc").write_text("outs: []")
+    pinned.run("load")
+    assert sorted(paths.baseline.rglob("*")) == before

@@ -42,7 +42,7 @@ def test_scores_segments_and_names_survive(old):
     assert "upgrade" not in score(old)
     after = (old.folder / "params.yaml").read_text().splitlines()
     assert {" ".join(line.split()) for line in before} <= {" ".join(line.split()) for line in after}
-    old.shell("dvc", "repro")
+    assert "stopped buying" not in old.shell("dvc", "repro")
     assert (old.folder / "data/baseline/baseline.json").read_bytes() == index
     was, now = pd.read_csv(old.folder / "out.csv"), pd.read_csv(old.folder / paths.assignments)
     assert now.iloc[:, :3].equals(was.iloc[:, :3]) and "Cafés" in set(now.name)

@@ -17,7 +17,7 @@ from elbowroom.config import Data, Lines
 from elbowroom.data import database
 from elbowroom.data.dataset import Dataset, Learned
 from elbowroom.data.lines.window import other_length
-from elbowroom.data.parts import Part, write_part
+from elbowroom.data.parts import Part, feature_column, write_part
 from elbowroom.errors import UserError
 from elbowroom.model import labels
 from elbowroom.model.assign import assign
@@ -105,7 +105,10 @@ class Comparison:
         if lengths := other_length(today.days, old.learned.days):
             return lengths
         before, now = _value(old.lines, old.learned), _value(self.data.lines, today)
-        if before is None or now is None or before == now:
+        # Formats 1 and 2, which record no parameters, counted a filled-in median as value.
+        blanks = {feature_column(j) for part in self.dataset.parts for j in part.blanks}
+        had_medians = not self.baseline.params and blanks.intersection(self.dataset.value)
+        if before is None or now is None or (before == now and not had_medians):
             return []
         text = "Value is defined otherwise than at the pin, so the two are not compared."
         return [warning(text, "Pin again to compare later runs by today's definition.")]

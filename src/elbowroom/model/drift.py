@@ -170,7 +170,8 @@ def findings(
         is_other_unit = False
         if shifted[j] and not field.has_levels:
             if before and not 1 / LARGE < now / before < LARGE:
-                said = f"the median is {now / before:.3g} times the training data's"
+                median = "the median" if columns[j].all() else "without zeros, the median"
+                said = f"{median} is {now / before:.3g} times the training data's"
                 is_amount = field.name and field.adds_up and field.unit in (None, "money")
                 is_other_unit = bool(is_amount) and not 1 / OTHER_UNIT < now / before < OTHER_UNIT
             elif abs(shift[j]) > LARGE_SHARE * 2 * STEPS:

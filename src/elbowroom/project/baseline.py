@@ -13,7 +13,7 @@ from elbowroom.model.model import Model
 from elbowroom.model.stored import FORMAT, open_model, read_versioned
 from elbowroom.project.paths import Project
 from elbowroom.records import Record, from_plain, to_plain
-from elbowroom.storage import digest, write_json
+from elbowroom.storage import digest, remove, write_json
 
 INDEX = "baseline.json"
 MODEL = "model.json"
@@ -35,6 +35,18 @@ def folder_of(project: Project, pin: str) -> Path:
     return project.baseline / f"pin-{pin}"
 
 
+def tracker(project: Project, pin: str) -> Path:
+    return folder_of(project, pin).with_suffix(".dvc")
+
+
+def pending_tracker(project: Project, pin: str) -> Path:
+    """Name the pin's .dvc file until the index is saved.
+
+    Under its final name, the index would seem to be lost.
+    """
+    return project.baseline / f"pending-{pin}.dvc"
+
+
 def save(project: Project, index: Index) -> None:
     write_json(project.baseline / INDEX, {"format": FORMAT} | to_plain(index))
 
@@ -52,6 +64,17 @@ def index(project: Project) -> Index | None:
     except msgspec.ValidationError:
         pass
     raise UserError(f"{path} is damaged. {RESTORE}")
+
+
+def clear_unfinished(project: Project) -> None:
+    """Remove what a stopped `pin` has left, which a clone would lack."""
+    pin = found.pin if (found := index(project)) else ""
+    if pending_tracker(project, pin).exists():
+        pending_tracker(project, pin).replace(tracker(project, pin))
+    folders = {path for path in project.baseline.glob("pin-*") if path.is_dir()}
+    untracked = {path for path in folders if not path.with_suffix(".dvc").exists()}
+    for path in [*project.baseline.glob("pending-*.dvc"), *untracked - {folder_of(project, pin)}]:
+        remove(path)
 
 
 def current(project: Project) -> Baseline | None:

@@ -12,7 +12,7 @@ from elbowroom.errors import counted
 from elbowroom.features.encoder import guidance, treatments
 from elbowroom.pipeline import tables
 from elbowroom.pipeline.run import Results
-from elbowroom.project import inputs
+from elbowroom.project import baseline, inputs
 from elbowroom.project.paths import Project
 from elbowroom.quality.advice import remedy, structure, verdict
 from elbowroom.storage import write_csv, write_json, write_text
@@ -23,6 +23,7 @@ SHOWN_FEATURES = 6
 def load(results: Results, project: Project) -> None:
     """Nothing of this stage is in git, so a bad table leaves metrics/ as it was."""
     dataset = results.dataset
+    baseline.clear_unfinished(project)
     print(f"Loaded {counted(len(dataset.features), 'feature')} from {dataset.source}.")
     reconciliation = (
         dataset.reconciliation.without_amounts() if environment.is_ci() else dataset.reconciliation

@@ -90,9 +90,8 @@ def run(arguments: argparse.Namespace) -> None:
         with movements.connect(comparison, model.numbers) as db:
             found = movements.add_up(db, dataset.recent_days)
             if arguments.at_risk and not found.at_risk:
-                raise UserError(
-                    "--at-risk needs the same value in both runs. Set data.value, and pin again."
-                )
+                remedy = "Pin again." if dataset.value else "Set data.value, and pin again."
+                raise UserError(f"--at-risk needs the same value in both runs. {remedy}")
             query = movements.AT_RISK if arguments.at_risk else MOVED
             listed = db.value(f"SELECT count(*) FROM ({query})")
             reader = db.batches(query, PART_ROWS)

@@ -92,27 +92,13 @@ def _drafts(project: Project, model: Model) -> dict[int, str]:
     return {number: label for number, size, label in sorted(found) if size >= SMALLEST_IN_GIT}
 
 
-def _tracker(project: Project, pin: str) -> Path:
-    return baseline.folder_of(project, pin).with_suffix(".dvc")
-
-
-def _pending_tracker(project: Project, pin: str) -> Path:
-    """Name the pin's .dvc file until the index is saved.
-
-    Under its final name, the index would seem to be lost.
-    """
-    return project.baseline / f"pending-{pin}.dvc"
-
-
 def _track(project: Project, repo: Any, pin: str) -> None:
     """Do as `dvc add`, but never leave the pin's files or its .dvc file half written."""
     from dvc.utils.serialize import dump_yaml
 
-    tracker = (
-        _tracker(project, pin)
-        if _tracker(project, pin).exists()
-        else _pending_tracker(project, pin)
-    )
+    tracker = baseline.tracker(project, pin)
+    if not tracker.exists():
+        tracker = baseline.pending_tracker(project, pin)
     stage = repo.stage.create(
         single_stage=True,
         validate=False,
@@ -126,16 +112,13 @@ def _track(project: Project, repo: Any, pin: str) -> None:
         unix_line_ends(temporary)
 
 
-def _keep_only_the_current_pin(project: Project) -> None:
-    kept = set()
-    if pinned := baseline.index(project):
-        if _pending_tracker(project, pinned.pin).exists():
-            _pending_tracker(project, pinned.pin).replace(_tracker(project, pinned.pin))
-        kept = {baseline.folder_of(project, pinned.pin), _tracker(project, pinned.pin)}
-    # Trackers go first: DVC stops at one whose folder is missing.
-    for pattern in "pending-*.dvc", "pin-*.dvc", "pin-*":
-        for path in set(project.baseline.glob(pattern)) - kept:
-            remove(path)
+def _drop_earlier_pins(project: Project) -> None:
+    """Trackers go first: DVC stops at one whose folder is missing."""
+    pinned = baseline.index(project)
+    current = baseline.tracker(project, pinned.pin) if pinned else None
+    for path in set(project.baseline.glob("pin-*.dvc")) - {current}:
+        remove(path)
+    baseline.clear_unfinished(project)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -155,6 +138,6 @@ def run(arguments: argparse.Namespace) -> None:
             index = baseline.Index(pin, names, list_digest, next_number, config, drafts)
             baseline.save(project, index)
         finally:
-            _keep_only_the_current_pin(project)
+            _drop_earlier_pins(project)
     print(table(["segment", "name"], names.items()))
     print("Pinned. Run `dvc repro`, commit data/baseline with the results, and `dvc push`.")
