@@ -138,7 +138,10 @@ def test_a_month_is_a_file_a_run_and_a_pin(repository):
         listed = pd.read_csv("risk.csv", index_col="id").value_lost
         assert listed.to_dict() == pytest.approx(lost.to_dict())
         assert listed.is_monotonic_decreasing
-        assert f"while {len(gained)} rose as steeply and gained {gained.sum():,.0f}" in said
+        assert (
+            f"while {len(gained)} began buying or rose as steeply, and gained {gained.sum():,.0f}"
+            in said
+        )
 
     outlook = pd.read_csv(paths.outlook)
     then = model.place(naive.rfm(lines, outlook.as_of[0], 180))

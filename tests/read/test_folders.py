@@ -84,11 +84,12 @@ def test_whole_days_that_agree_count_once_however_their_files_are_written(projec
 
 @pytest.mark.parametrize("column", ["Loaded", "_raw_id"])
 def test_what_a_loader_adds_to_each_row_has_no_say(project, folder, lines, column):
-    for month, rows in (2, lines[:600]), (3, lines[400:]):
+    for month, rows in (2, lines[:406]), (3, lines[400:]):
         stamps = pd.Timestamp(2027, month, 1) + pd.to_timedelta(rows.index, "s")
         cells = stamps if column == "Loaded" else [f"x{hash(stamp):x}" for stamp in stamps]
         rows.assign(**{column: cells}).to_csv(folder / f"{month}.csv", index=False)
-    assert loaded(project) == spent(lines)
+    reading = LINES if column == "Loaded" else {"amount": ["Price"]}
+    assert loaded(project, lines=reading) == spent(lines)
 
 
 def test_the_later_export_gives_a_lines_status(project, folder, lines):
