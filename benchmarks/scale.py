@@ -14,7 +14,7 @@ from sklearn.cluster import MiniBatchKMeans
 import elbowroom
 from benchmarks import data
 from benchmarks.timing import configure, heading, projects, race, row
-from elbowroom.project.stages import NAMES
+from elbowroom.pipeline.steps import STAGES
 
 MILLION = 10**6
 
@@ -44,7 +44,7 @@ def watched(folder: Path, command: str) -> tuple[float, float]:
 
 
 def growth() -> None:
-    jobs = {name: f"dvc repro --single-item {name}" for name in NAMES}
+    jobs = {name: f"dvc repro --single-item {name}" for name in STAGES}
     jobs["score"] = "elbowroom score ../input.csv -o out.csv"
     found = []
     for millions in 5, 50:
@@ -53,7 +53,7 @@ def growth() -> None:
             given = {"path": "../input.csv", "id": "id", "describe": []}
             configure(ours, data=given, standardise={"transform": "auto"})
             found.append({name: watched(ours, command) for name, command in jobs.items()})
-            stages = [found[-1][name] for name in NAMES]
+            stages = [found[-1][name] for name in STAGES]
             found[-1]["all nine stages"] = sum(s for s, _ in stages), max(gb for _, gb in stages)
     heading("work", "5M rows, s", "50M rows, s", "5M rows, GB", "50M rows, GB")
     for name, small in found[0].items():

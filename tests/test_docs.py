@@ -94,3 +94,10 @@ def test_links_lead_somewhere_and_python_runs(page, monkeypatch):
     if page.name != "scale.md":  # needs a cluster: see test_cluster.py
         for code in blocks(page, "python"):
             exec(code, {})
+
+
+def test_the_benchmarks_import_what_exists():
+    source = "\n".join(path.read_text("utf-8") for path in (ROOT / "benchmarks").glob("*.py"))
+    statements = re.findall(r"(?m)^from elbowroom\S* import [\w, ]+$", source)
+    assert len(statements) > 5
+    exec("\n".join(statements), {})
