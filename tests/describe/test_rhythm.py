@@ -68,7 +68,7 @@ def test_newcomers_are_new_and_the_page_says_whom_to_act_on(tmp_path):
     weakest = (value * wavering * (1 - wavering)).idxmax()
     away = 1 - came_back[weakest]
     said = report(found, tmp_path).part("finding").text
-    assert f"at stake in segment {weakest}," in said and f"{away:.1%} of such customers" in said
+    assert f"Look first at segment {weakest}," in said and f"{away:.1%} of such customers" in said
 
 
 def test_those_who_come_back_are_not_lapsed():

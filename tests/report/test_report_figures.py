@@ -186,8 +186,9 @@ def test_lines_join_the_segments_that_run_into_each_other(textbook):
     rows = pd.DataFrame(scaled(table[FEATURES]))
     apart = pairwise_distances(rows, rows.groupby(table.segment).mean())
     nearest = np.sort(apart)
-    near = Counter(map(tuple, apart.argsort()[nearest[:, 0] > 0.9 * nearest[:, 1], :2].tolist()))
-    widths = {pair: 20 * n / max(near.values()) for pair, n in near.items()}
+    pairs = apart.argsort()[nearest[:, 0] > 0.9 * nearest[:, 1], :2]
+    near = Counter(map(tuple, np.sort(pairs).tolist()))
+    widths = {pair: 14 * n / max(near.values()) for pair, n in near.items()}
     assert lines_in(page.part("neighbours")) == pytest.approx(widths, abs=0.06)
     assert f"{near.total() / 440:.1%} of the customers" in page.part("neighbours").text
 

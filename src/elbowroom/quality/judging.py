@@ -32,16 +32,20 @@ SETTLED = 2.5  # standard errors by which a stability may move without changing 
 MOST_CELLS = 20_000_000  # in all resamples together, so a wide table gets fewer
 
 
-def _favour(encoder: Encoder, best: Best, values: Array) -> Array:
-    """Give each customer's rate of sampling. Half of a sample is shared among the segments."""
-    rates = 0.5 + 0.5 * best.sizes.sum() / (len(best.sizes) * np.maximum(best.sizes, 1))
+def _favour(encoder: Encoder, best: Best, rates: Array, values: Array) -> Array:
     favour: Array = rates[assign(values, encoder, best.centres).labels]
     return favour
 
 
 def sample_of_segments(dataset: Dataset, encoder: Encoder, best: Best, work: Workspace) -> Sample:
-    size = EXACT if dataset.rows <= EXACT else SAMPLE
-    return sample_of(dataset, size, work, partial(_favour, encoder, best))
+    """Draw customers, those of small segments more often.
+
+    The rates are powers of two, so that a small change to the segments leaves the sample as it is.
+    """
+    too_small_by = best.sizes.sum() / (2 * len(best.sizes) * np.maximum(best.sizes, 1))
+    rates = np.maximum(np.ldexp(0.5, np.frexp(too_small_by)[1]), 1.0)
+    favour = partial(_favour, encoder, best, rates) if rates.max() > 1 else None
+    return sample_of(dataset, EXACT if dataset.rows <= EXACT else SAMPLE, work, favour)
 
 
 def _in_the_fit(raw: Sample, encoder: Encoder) -> tuple[Sample, Array]:

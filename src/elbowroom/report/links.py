@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from elbowroom.baseline.changes import Movements
 from elbowroom.display import percent
-from elbowroom.report.facts import Facts
+from elbowroom.report.facts import Facts, Segment
 
 THINNEST = 0.05  # of the thickest line; a thinner one is not drawn
 GREY = "#98a2b3"
@@ -39,10 +39,15 @@ def _links(amounts: list[list[float]], colours: list[str]) -> list[Link]:
 
 def neighbours(facts: Facts) -> Links:
     borders, segments = facts.run.fit.scatter.borders, facts.segments
-    shares = [[borders[own.cluster][other.cluster] for other in segments] for own in segments]
+
+    def between(a: Segment, b: Segment) -> float:
+        both = borders[a.cluster][b.cluster] + borders[b.cluster][a.cluster]
+        return both if a.number < b.number else 0.0
+
+    shares = [[between(own, other) for other in segments] for own in segments]
     numbers = [str(segment.number) for segment in segments]
     colours = [segment.colour for segment in segments]
-    return Links(("In", "Nearly in"), numbers, numbers, _links(shares, colours))
+    return Links(("Segment", "Runs into"), numbers, numbers, _links(shares, colours))
 
 
 def on_a_border(facts: Facts) -> str:

@@ -37,7 +37,7 @@ def at_stake(facts: Facts) -> str | None:
         return None
     segment, value, away = max(wavering, key=lambda each: each[1] * each[2] * (1 - each[2]))
     return (
-        f"Most is at stake in segment {segment.number}, “{segment.title}”: it brings "
+        f"Look first at segment {segment.number}, “{segment.title}”: it brings "
         f"{percent(value)}, and {percent(away)} of such customers then bought nothing for "
         f"{outlook.days} days."
     )
