@@ -70,15 +70,19 @@ def test_lines_that_differ_in_any_cell_all_count(project, folder, lines, differi
     assert loaded(project) == spent(pd.concat([lines, other]))
 
 
-def test_whole_days_that_agree_count_once_however_their_files_are_written(project, folder, lines):
-    lines[:600].assign(Batch=1, Note="a").to_csv(folder / "1.csv", index=False)
-    later = lines[400:].assign(Batch=2, Note=" a")
+def test_a_batch_number_and_the_way_of_saving_have_no_say(project, folder, lines):
+    lines[:600].assign(Batch="B1", Note="a").to_csv(folder / "1.csv", index=False)
+    later = lines[400:].assign(Batch="B2", Note=" a")
     later.to_csv(folder / "2.csv", index=False, sep=";", decimal=",")
-    assert loaded(project) == spent(lines)
-    found = elbowroom.segment(folder, id="Who", k=2, k_max=1, quiet=True)
+    assert loaded(project, lines=LINES | {"category": "Batch"}) == spent(lines)
+    found = elbowroom.segment(folder, id="Who", lines={"skip": {}}, k=2, k_max=1, quiet=True)
     assert "Price" in found.params["data"]["lines"]["amount"]
-    later.assign(Batch=3).to_csv(folder / "3.csv", index=False)
-    with pytest.raises(UserError, match=r"2\.csv and orders/3\.csv hold the same"):
+
+
+def test_whole_days_that_differ_in_one_column_are_asked_about(project, folder, lines):
+    lines.assign(Plan="Music").to_csv(folder / "1.csv", index=False)
+    lines.assign(Plan="Video").to_csv(folder / "2.csv", index=False)
+    with pytest.raises(UserError, match=rf"1\.csv, row 2 and {len(lines) - 1} more.*join"):
         loaded(project)
 
 

@@ -99,7 +99,7 @@ class Converter:
         if source.may_overlap:
             date = self.indices[data.lines.date] if data.lines and data.lines.date else None
             found = overlap.about_the_export(source, date)
-            self.about_the_export = found - set(self.indices.values())
+            self.about_the_export = found if data.lines else found - set(self.indices.values())
         self.zones = {name: column.zone for name, column in self.dates.items()}
 
     @property
@@ -216,7 +216,7 @@ class Converter:
         return overlap.fingerprints(
             [*values, *(columns[role] for role, name in roles.items() if name)],
             [batch.text(self.indices[lines.date])] if lines.date else [],
-            [batch.text(j) for j in range(self.source.own_columns) if j not in apart],
+            [trimmed(batch.text(j)) for j in range(self.source.own_columns) if j not in apart],
         )
 
     def _convert(self, batch: Batch) -> Converted:

@@ -1,5 +1,6 @@
 """Rows that stand in several files. Exports overlap, and get downloaded twice."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -9,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from elbowroom.arrays import Array
-from elbowroom.data.parts import Part
+from elbowroom.data.parts import Part, locate_row
 from elbowroom.errors import UserError
 from elbowroom.read.dates import without_times
 from elbowroom.read.kinds import kind_of
 from elbowroom.read.source import Source
 
+LOADER = r"(?i)^_|(^|[ _])(batch|etl|export|file(name)?|load|run|sync)(ed)?([ _]|$)"
 FEWEST_ALIKE, MOST_ALIKE = 10, 0.8  # lines, and their share of those on their days
 
 # A spreadsheet saves 2.50 as 2.5, and 09:05:00 as 9:05.
@@ -27,7 +29,7 @@ CLOCK = """CASE WHEN contains({0}, ':') THEN ltrim(substr({0}, strpos({0}, ':') 
 def about_the_export(source: Source, date_index: int | None) -> set[int]:
     """Find the columns in which two exports of one row may differ.
 
-    They number a file's rows, or are a loader's own, such as `_batch`. Beside a line's date, so
+    They number a file's rows, or are a loader's own, such as `batch_id`. Beside a line's date, so
     may those with other dates: of the export, of loading, or of a later shipment.
     """
     found, head = set[int](), source.head
@@ -37,7 +39,7 @@ def about_the_export(source: Source, date_index: int | None) -> set[int]:
         cells = head.text(index)
         listed = cells.to_pylist()
         counts = any(listed == [str(n + start) for n in range(len(cells))] for start in (0, 1))
-        if counts or source.headers[index].startswith("_"):
+        if counts or re.search(LOADER, source.headers[index]):
             found.add(index)
         elif date_index is not None and kind_of(name, cells, describing=True) == "date":
             same_day = pc.equal(without_times(cells), without_times(head.text(date_index)))
@@ -94,41 +96,30 @@ def in_a_later_file(files: Sequence[str], hashes: Sequence[Array]) -> list[Array
     return np.split(again, np.cumsum([len(part) for part in hashes[:-1]]))
 
 
-def _fill_their_days(parts: list[Part], alike: list[Array]) -> bool:
-    """Say whether a file's lines that another has too are most of those on their days."""
-    days, chosen = np.concatenate([part.column("day") for part in parts]), np.concatenate(alike)
+def _refuse_doubtful(parts: list[Part], doubtful: list[Array]) -> None:
+    """Refuse a file if most lines of some days nearly stand in another: that is no chance."""
+    days, chosen = np.concatenate([part.column("day") for part in parts]), np.concatenate(doubtful)
     on_those_days = np.count_nonzero(np.isin(days, np.unique(days[chosen])))
-    return bool(chosen.sum() >= max(FEWEST_ALIKE, MOST_ALIKE * on_those_days))
-
-
-def _refuse_twins(files: dict[str, list[int]], hashes: list[Array], file: str) -> None:
-    def sales(name: str) -> Array:
-        return np.sort(np.concatenate([hashes[i][0] for i in files[name]]))
-
-    for other in files:
-        if other != file and np.array_equal(sales(other), sales(file)):
-            raise UserError(
-                f"{file} and {other} hold the same customers, dates and amounts, but differ in "
-                "other cells. If one repeats the other, remove it. If not, join them in one file."
-            )
+    if chosen.sum() >= max(FEWEST_ALIKE, MOST_ALIKE * on_those_days):
+        part, at = locate_row(parts, int(chosen.argmax()) + 1)
+        raise UserError(
+            f"{part.file}, row {part.column('row')[at]} and {chosen.sum() - 1:,} more: a later "
+            "file has the same customers, dates and amounts, but differs in another column. If "
+            "that column is about the export, remove it. If it tells shops or products apart, "
+            "join their files in one."
+        )
 
 
 def exported_again(parts: list[Part], hashes: list[Array], are_dated: bool) -> list[Array]:
-    """Say for each part which rows a later file gives too, from the rows' two hashes.
-
-    No chance makes whole days of sales alike, so there the other cells have no say.
-    """
-    names = [part.file for part in parts]
-    alike = in_a_later_file(names, [own[0] for own in hashes])
+    """Say for each part which rows a later file gives too, from the rows' two hashes."""
+    files = [part.file for part in parts]
+    alike = in_a_later_file(files, [own[0] for own in hashes])
     if not any(rows.any() for rows in alike):
         return alike
-    again = in_a_later_file(names, [own[1] for own in hashes])
-    files = {name: list(own) for name, own in groupby(range(len(parts)), names.__getitem__)}
-    for file, own in files.items():
-        differ = are_dated and any((alike[i] != again[i]).any() for i in own)
-        if differ and _fill_their_days([parts[i] for i in own], [alike[i] for i in own]):
-            if all(alike[i].all() for i in own):
-                _refuse_twins(files, hashes, file)
-            for i in own:
-                again[i] = alike[i]
+    again = in_a_later_file(files, [own[1] for own in hashes])
+    for _, indexes in groupby(range(len(parts)), files.__getitem__):
+        own = list(indexes)
+        doubtful = [alike[i] & ~again[i] for i in own]
+        if are_dated and any(rows.any() for rows in doubtful):
+            _refuse_doubtful([parts[i] for i in own], doubtful)
     return again
