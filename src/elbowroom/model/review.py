@@ -58,10 +58,9 @@ class _Review:
 
         def unusual(id_: str, row: int, rank: float, j: int | None) -> Unusual:
             cluster = int(assigned.labels[row])
-            if j is None:
-                j = owners[
-                    np.abs(assigned.rows[row] - self.centres[cluster])[: len(owners)].argmax()
-                ]
+            if j is None:  # the feature in which the customer is farthest from the centre
+                apart = np.abs(assigned.rows[row] - self.centres[cluster])
+                j = owners[apart[: len(owners)].argmax()]
             return Unusual(id_, cluster, j, float(values[row, j]), float(rank))
 
         def shortlist(chosen: Array, measure: Array, j: int | None = None) -> Shortlist:

@@ -103,7 +103,7 @@ class Advice(Record, frozen=True):
             )
         least = f"(stability {score(found.least_stability)} or more), and {smallest}"
         if not _is_usable(found):
-            return f"no k from {SPAN} gives usable segments; these come out the same {least}"
+            return f"no k from {SPAN} is both usable and stable; these come out the same {least}"
         if found.bends:
             return f"the curve bends here, and the segments come out the same {least}"
         if _stability(found) >= HIGHLY_STABLE:

@@ -47,7 +47,7 @@ class Refits:
         everyone = _resampled(self.sample, number)
         drawn = everyone.weights > 0
         resample, found = everyone.only(drawn), []
-        shuffled = np.argsort(lots(resample.hashes, 2 * number + 1) / resample.weights)
+        shuffled = (lots(resample.hashes, 2 * number + 1) / resample.weights).argsort(kind="stable")
         for centres, before in ((self.solutions[i], self.labels[i][drawn]) for i in chosen):
             after, k = before, len(centres)
             if k > 1 and drawn.any():
