@@ -71,6 +71,13 @@ def test_newcomers_are_new_and_the_page_says_whom_to_act_on(tmp_path):
     assert f"Look first at segment {weakest}," in said and f"{away:.1%} of such customers" in said
 
 
+def test_in_one_days_lines_nobody_is_new():
+    lines = business(30, 0).assign(Date=pd.Timestamp("2026-01-05"))
+    reading = {"id": "Customer", "lines": {"amount": "Amount", "date": "Date"}}
+    found = elbowroom.segment(lines, k=2, k_max=1, quiet=True, **reading)
+    assert not found.segments.label.str.contains("New").any()
+
+
 def test_those_who_come_back_are_not_lapsed():
     away = Habits(
         days_ago=200, purchases=4, once=0, new=0, gap=20, came_back=0.2, all_came_back=0.8

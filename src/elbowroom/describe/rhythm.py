@@ -17,6 +17,7 @@ LAPSED_GAPS, LAPSED_DAYS = 3, 60
 RECENT_DAYS = 14  # up to which a purchase is recent in any business
 NEW_DAYS = 180  # up to which a customer is new
 NEW_PART = 1 / 4  # of the period: at its start, everyone seems new
+SHORTEST = 60  # days of lines, that can show who is new
 FREQUENT = 3  # purchases
 MOST = 0.8  # of a segment's customers, who must be new or have bought once
 CHAMPION = 2  # times the value of the average customer
@@ -82,7 +83,8 @@ def habits(
     again = purchases > 1
     gaps = (np.minimum(tenure, days) - days_ago)[again] / (purchases[again] - 1)
     gap = float(np.median(gaps[gaps > 0])) if (gaps > 0).any() else float(days)
-    is_new, is_once = tenure <= min(NEW_DAYS, NEW_PART * days), ~again & (tenure <= days_ago)
+    is_new = (tenure <= min(NEW_DAYS, NEW_PART * days)) & (days >= SHORTEST)
+    is_once = ~again & (tenure <= days_ago)
 
     def of(cluster: int) -> Habits:
         rows, following = clusters == cluster, outlook.segments[cluster] if outlook else None
