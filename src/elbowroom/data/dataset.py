@@ -12,6 +12,7 @@ from elbowroom.data.parts import Part, feature_column, stacked
 from elbowroom.data.reconciliation import Reconciliation
 from elbowroom.notices import Notice
 from elbowroom.read.kinds import Kind, Notation
+from elbowroom.read.names import name_key
 from elbowroom.records import Record
 from elbowroom.storage import write_json
 
@@ -90,6 +91,11 @@ class Dataset(Record, frozen=True):
     @property
     def features(self) -> list[str]:
         return [field.name for field in self.fields]
+
+    @property
+    def by_name(self) -> list[int]:
+        """Give the features' indexes, in an order that data.features has no say in."""
+        return sorted(range(len(self.fields)), key=lambda j: name_key(self.fields[j].name))
 
     @property
     def rows(self) -> int:

@@ -184,6 +184,6 @@ def describe(
 
     Empty cells are left out of the figures.
     """
-    clusters = np.concatenate([labels.load(labels_folder, part)[0] for part in dataset.parts])
+    clusters = labels.clusters(labels_folder, dataset.parts)
     found = _profiles(dataset, labels_folder, clusters, k, work)
     return _of_features(dataset, clusters, k), sorted(found, key=lambda each: -each.strength)

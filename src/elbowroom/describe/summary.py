@@ -62,7 +62,7 @@ def _traits(
     found = [traits.of_segment(model, fields, money, figures, cluster) for cluster in range(k)]
     if not dataset.learned.days:
         return found
-    clusters = np.concatenate([labels.load(labels_folder, part)[0] for part in dataset.parts])
+    clusters = labels.clusters(labels_folder, dataset.parts)
     values = [figures.value_per_customer(cluster) or 0 for cluster in range(k)]
     bar = max(*values, rhythm.CHAMPION * (figures.value_per_customer() or math.inf))
     return [

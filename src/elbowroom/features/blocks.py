@@ -16,7 +16,6 @@ from elbowroom.kmeans.table import Table
 from elbowroom.parallel import threads
 from elbowroom.parallel.spread import Spread
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.read.names import name_key
 
 IN_MEMORY = 2**25  # cells; a larger table is mapped from disk
 
@@ -75,6 +74,5 @@ def sample_of(dataset: Dataset, size: int, work: Workspace, favour: Favour | Non
     leaves the others' draws as they were.
     """
     table = Table.of_blocks(work.spread(dataset.parts).through(_raw))
-    varying = np.flatnonzero(table.high > table.low).tolist()
-    columns = sorted(varying, key=lambda j: name_key(dataset.features[j]))
+    columns = [j for j in dataset.by_name if table.high[j] > table.low[j]]
     return draw(table, size, favour, partial(_hashed_in_range, columns, table.low, table.high))

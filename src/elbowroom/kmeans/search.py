@@ -33,7 +33,8 @@ def _hartigan(sample: Sample, cells: Cells, start: Array, passes: int) -> Trial:
     sums[:, :k] = (start - sample.low).T
     ending = sparse.descend(*cells, sample.weights, passes, sums, clusters, errors)
     centres = np.array((sums[:, :k] * clusters[sparse.TO_MEAN]).T + sample.low, order="C")
-    return Trial(centres, clusters[sparse.SIZE], errors.cumsum()[-1], *ending, errors.cumsum())
+    running = errors.cumsum()
+    return Trial(centres, clusters[sparse.SIZE], running[-1], *ending, running)
 
 
 def descend(

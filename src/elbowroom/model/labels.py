@@ -20,3 +20,8 @@ def load(folder: Path, part: Part) -> tuple[Array, Array]:
     """Give each row's index in the model's centres, and whether it was set aside."""
     labels, aside = np.fromfile(_path(folder, part), np.uint8).reshape(2, -1)
     return labels, aside.view(bool)
+
+
+def clusters(folder: Path, parts: list[Part]) -> Array:
+    """Give every customer's index in the model's centres."""
+    return np.concatenate([load(folder, part)[0] for part in parts])

@@ -15,7 +15,6 @@ from elbowroom.kmeans.block import Block
 from elbowroom.kmeans.sample import Sample, draw
 from elbowroom.kmeans.table import Table
 from elbowroom.parallel.workspace import Workspace
-from elbowroom.read.names import name_key
 
 MOST = 30_000  # cases; a sample stands for more
 MOST_CELLS = 2**23
@@ -60,7 +59,7 @@ def _known(order: list[int], names: list[str], part: Part) -> Block:
 def gather(dataset: Dataset, work: Workspace) -> Cases:
     names = ["came_back", "spent_next", "value"] if dataset.held_back else ["outcome"]
     parts, width = dataset.before_outcome.parts, len(dataset.fields)
-    order = sorted(range(width), key=lambda j: name_key(dataset.features[j]))
+    order = dataset.by_name
     rows = np.empty((0, width + len(names)))
     if any(not np.isnan(part.column(names[0]).astype(float)).all() for part in parts):
         table = Table.of_blocks(work.spread(parts).through(partial(_known, order, names)))

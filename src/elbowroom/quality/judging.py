@@ -50,8 +50,9 @@ def sample_of_segments(dataset: Dataset, encoder: Encoder, best: Best, work: Wor
 
 def _in_the_fit(raw: Sample, encoder: Encoder) -> tuple[Sample, Array]:
     """Standardise a sample, and also say which of its cells stand for a zero."""
-    raw = raw.only(~encoder.aside(encoder.shape(raw.rows)))
-    rows = encoder.for_fit(encoder.shape(raw.rows), encoder.by_name)
+    shaped = encoder.shape(raw.rows)
+    kept = ~encoder.aside(shaped)
+    raw, rows = raw.only(kept), encoder.for_fit(shaped[kept], encoder.by_name)
     are_zeros = np.zeros(rows.shape, bool)
     for column, j in enumerate(encoder.owners):
         if isinstance(encoder.features[j], Numeric):
